@@ -1,0 +1,1 @@
+"""Maps features to the vectors that a collection stores."""

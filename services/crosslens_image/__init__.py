@@ -1,0 +1,1 @@
+"""Decodes pictures and extracts their features."""

@@ -1,0 +1,1 @@
+"""The only owner of Qdrant and of the SQL ledger."""

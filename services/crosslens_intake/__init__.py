@@ -1,0 +1,1 @@
+"""Turns sources into batches of new or changed items, and runs jobs."""

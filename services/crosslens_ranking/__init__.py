@@ -1,0 +1,1 @@
+"""Gathers candidates and scores each under every signal."""

@@ -1,0 +1,1 @@
+"""Extracts the features of texts."""

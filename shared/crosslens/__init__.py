@@ -1,0 +1,1 @@
+"""What the Crosslens services have in common, and the Python client."""
