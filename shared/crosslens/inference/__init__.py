@@ -1,0 +1,1 @@
+"""Runs the models that turn pictures and texts into vectors. Start at `models` and `towers`."""

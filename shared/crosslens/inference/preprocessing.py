@@ -1,0 +1,37 @@
+"""Brings a picture to the size that a model takes. Decoder processes import this, so it needs only Pillow and NumPy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """How a model wants its pictures. Scaling the values is left to the tower, so that pixels travel as bytes."""
+
+    side: int
+    crop: int | None = None
+    """The length that the shorter edge is scaled to before the centre is cut out. None squashes the whole picture."""
+    resample: Image.Resampling = Image.Resampling.BILINEAR
+
+
+def to_pixels(picture: Image.Image, preprocessing: Preprocessing) -> Pixels:
+    """Turn an RGB picture into a `[side, side, 3]` array."""
+    side = preprocessing.side
+    if preprocessing.crop is None:
+        return np.asarray(picture.resize((side, side), preprocessing.resample))
+    width, height = picture.size
+    scaled_width, scaled_height = (preprocessing.crop * edge // min(width, height) for edge in picture.size)
+    left, top = (scaled_width - side) // 2, (scaled_height - side) // 2
+    # Scaling only the part that is kept bounds the memory that a long, thin picture can take.
+    box = (
+        left * width / scaled_width,
+        top * height / scaled_height,
+        (left + side) * width / scaled_width,
+        (top + side) * height / scaled_height,
+    )
+    return np.asarray(picture.resize((side, side), preprocessing.resample, box))

@@ -1,0 +1,116 @@
+"""SigLIP's towers as OpenVINO graphs, built straight from the weights. Each takes one input and gives one vector."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+from numpy.typing import ArrayLike
+
+from crosslens.inference.siglip.quantisation import Floats, Grid, quantise
+from crosslens.inference.siglip.tokens import TOKENS
+
+WIDTH, HEADS, LAYERS = 768, 12, 12
+SIDE, PATCH = 224, 16
+
+
+class GraphBuilder:
+    """Builds the towers. A linear layer with an entry in `grids` runs in int8, and any other in floats."""
+
+    def __init__(self, weights: Mapping[str, Floats], grids: Mapping[str, Grid]) -> None:
+        self._weights, self._grids = weights, grids
+        self.linear_layers: dict[str, tuple[ov.Node, Floats]] = {}
+        """The input and weight of each linear layer built so far, for calibration."""
+
+    def image_tower(self) -> ov.Model:
+        """From `[224, 224, 3]` bytes."""
+        pixels = ops.parameter([SIDE, SIDE, 3], np.uint8)
+        x = self._embed_patches(pixels, "vision_model.embeddings")
+        for layer in range(LAYERS):
+            x = self._encoder_layer(x, f"vision_model.encoder.layers.{layer}")
+        x = self._pool(self._norm(x, "vision_model.post_layernorm"), "vision_model.head")
+        x = ops.add(x, self._mlp(self._norm(x, "vision_model.head.layernorm"), "vision_model.head.mlp"))
+        return ov.Model([x], [pixels])
+
+    def text_tower(self) -> ov.Model:
+        """From the `[64, 768]` rows of the token table, which is too large to be part of the graph."""
+        rows = ops.parameter([TOKENS, WIDTH], np.float32)
+        x = ops.add(rows, _constant(self._get("text_model.embeddings.position_embedding.weight")[None]))
+        for layer in range(LAYERS):
+            x = self._encoder_layer(x, f"text_model.encoder.layers.{layer}", last_only=layer == LAYERS - 1)
+        return ov.Model([self._linear(self._norm(x, "text_model.final_layer_norm"), "text_model.head")], [rows])
+
+    def _embed_patches(self, pixels: ov.Node, name: str) -> ov.Node:
+        count = SIDE // PATCH
+        strips = ops.reshape(pixels, [count, PATCH, count, PATCH * 3], False)
+        patches = ops.reshape(ops.transpose(strips, [0, 2, 1, 3]), [1, count * count, -1], False)
+        kernel = self._get(f"{name}.patch_embedding.weight").transpose(0, 2, 3, 1).reshape(WIDTH, -1)
+        offset = self._get(f"{name}.patch_embedding.bias") + self._get(f"{name}.position_embedding.weight")
+        # Centred bytes are exact in bf16, and the kernel takes over the scaling to [-1, 1].
+        centred = ops.subtract(ops.convert(patches, "f32"), _constant(127.5))
+        return ops.add(ops.matmul(centred, _constant(kernel / 127.5), False, True), _constant(offset[None]))
+
+    def _encoder_layer(self, x: ov.Node, name: str, last_only: bool = False) -> ov.Node:
+        """With `last_only`, computes just the last position, which is all that the text tower pools."""
+        projections = [self._parameters(f"{name}.self_attn.{part}_proj") for part in "qkv"]
+        weight, bias = (np.concatenate(parts) for parts in zip(*projections, strict=True))
+        joined = self._affine(self._norm(x, f"{name}.layer_norm1"), f"{name}.self_attn.qkv", weight, bias)
+        queries, keys, values = ops.split(joined, 2, 3).outputs()
+        if last_only:
+            x, queries = (ops.gather(node, np.array([TOKENS - 1]), 1) for node in (x, queries))
+        mixed = ops.scaled_dot_product_attention(*map(_split_heads, (queries, keys, values)))
+        mixed = ops.reshape(ops.transpose(mixed, [0, 2, 1, 3]), [0, 0, WIDTH], True)
+        x = ops.add(x, self._linear(mixed, f"{name}.self_attn.out_proj"))
+        return ops.add(x, self._mlp(self._norm(x, f"{name}.layer_norm2"), f"{name}.mlp"))
+
+    def _pool(self, x: ov.Node, name: str) -> ov.Node:
+        """Attention with one learnt query. As that is constant, patches are pooled first and projected afterwards."""
+        to_query, to_key, to_value = self._get(f"{name}.attention.in_proj_weight").reshape(3, HEADS, -1, WIDTH)
+        query_bias, _, value_bias = self._get(f"{name}.attention.in_proj_bias").reshape(3, HEADS, -1)
+        query = to_query @ self._get(f"{name}.probe").ravel() + query_bias
+        probes = np.einsum("hd,hdc->hc", query, to_key) / np.sqrt(WIDTH // HEADS)
+        attention = ops.softmax(ops.matmul(_constant(probes[None]), x, False, True), 2)
+        pooled = ops.reshape(ops.matmul(attention, x, False, False), [HEADS, 1, WIDTH], False)
+        values = ops.reshape(ops.matmul(pooled, _constant(to_value), False, True), [1, 1, WIDTH], False)
+        return self._linear(ops.add(values, _channels(value_bias.ravel())), f"{name}.attention.out_proj")
+
+    def _mlp(self, x: ov.Node, name: str) -> ov.Node:
+        return self._linear(ops.gelu(self._linear(x, f"{name}.fc1"), "tanh"), f"{name}.fc2")
+
+    def _norm(self, x: ov.Node, name: str) -> ov.Node:
+        gain, bias = self._parameters(name)
+        standardised = ops.mvn(x, np.array([-1]), True, 1e-6, "inside_sqrt")
+        return ops.add(ops.multiply(standardised, _channels(gain)), _channels(bias))
+
+    def _linear(self, x: ov.Node, name: str) -> ov.Node:
+        return self._affine(x, name, *self._parameters(name))
+
+    def _affine(self, x: ov.Node, name: str, weight: Floats, bias: Floats) -> ov.Node:
+        self.linear_layers[name] = x, weight
+        grid = self._grids.get(name)
+        if grid is None:
+            return ops.add(ops.matmul(x, _constant(weight), False, True), _channels(bias))
+        layer = quantise(weight, bias, grid)
+        # OpenVINO recognises this pattern, and runs it as one product of unsigned by signed bytes.
+        x = ops.add(ops.multiply(x, _channels(1 / grid.scale)), _channels(grid.zero))
+        x = ops.fake_quantize(x, *map(_constant, (0, 255, 0, 255)), 256)
+        unpacked = ops.multiply(ops.convert(ops.constant(layer.weight), "f32"), _constant(layer.step[:, None]))
+        return ops.add(ops.matmul(x, unpacked, False, True), _channels(layer.bias))
+
+    def _parameters(self, name: str) -> tuple[Floats, Floats]:
+        return self._get(f"{name}.weight"), self._get(f"{name}.bias")
+
+    def _get(self, name: str) -> Floats:
+        return self._weights[name].astype(np.float32)
+
+
+def _split_heads(x: ov.Node) -> ov.Node:
+    return ops.transpose(ops.reshape(x, [0, 0, HEADS, WIDTH // HEADS], True), [0, 2, 1, 3])
+
+
+def _channels(values: Floats) -> ov.Node:
+    return _constant(values[None, None])
+
+
+def _constant(values: ArrayLike) -> ov.Node:
+    return ops.constant(np.asarray(values, np.float32, order="C"))

@@ -1,0 +1,53 @@
+"""Static int8 for linear layers, with a scale and a zero point for every input channel.
+
+Integer matrix products allow only one scale for a whole input. So each channel is divided by its own scale first, and
+the weights are multiplied by it, as in SmoothQuant (Xiao et al., 2023). `scripts/calibrate.py` chooses the scales.
+"""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+CALIBRATION = Path(__file__).with_name("calibration.npz")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """How a layer's input becomes bytes, channel by channel: `clip(round(x / scale + zero), 0, 255)`."""
+
+    scale: Floats
+    zero: Floats
+    mean: Floats
+    """The input's mean, at which the layer is made exact."""
+
+
+@dataclass(frozen=True)
+class QuantisedLinear:
+    """A layer over a grid's bytes: `bytes @ weight.T * step + bias`."""
+
+    weight: NDArray[np.int8]
+    step: Floats
+    bias: Floats
+
+
+def quantise(weight: Floats, bias: Floats, grid: Grid) -> QuantisedLinear:
+    """Round the weights, and move the error that this makes at the mean input into the bias (Nagel et al., 2019)."""
+    scaled = weight * grid.scale
+    step = np.abs(scaled).max(axis=1) / 127
+    rounded = np.round(scaled / step[:, None])
+    mean_bytes = grid.mean.astype(np.float64) / grid.scale + grid.zero
+    corrected = bias + weight @ grid.mean - rounded @ mean_bytes * step
+    return QuantisedLinear(rounded.astype(np.int8), step, corrected.astype(np.float32))
+
+
+def load_grids(path: Path = CALIBRATION) -> dict[str, Grid]:
+    with np.load(path) as layers:
+        return {name: Grid(*rows.astype(np.float32)) for name, rows in layers.items()}
+
+
+def save_grids(grids: dict[str, Grid], path: Path = CALIBRATION) -> None:
+    layers = {name: np.stack([getattr(grid, field.name) for field in fields(Grid)]) for name, grid in grids.items()}
+    np.savez_compressed(path, allow_pickle=False, **{name: rows.astype(np.float16) for name, rows in layers.items()})

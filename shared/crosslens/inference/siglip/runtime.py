@@ -1,0 +1,83 @@
+"""Runs the compiled towers."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+
+from crosslens.errors import FailedPreconditionError
+from crosslens.inference.models import Model
+from crosslens.inference.preprocessing import Pixels
+from crosslens.inference.siglip.installation import install
+from crosslens.inference.siglip.tokens import TokenTable
+from crosslens.inference.towers import Vectors
+
+
+def settings(tower: str, precision: str) -> dict[str, object]:
+    """Pictures come in bulk, so each takes one core. A text is most often a query, so it takes them all."""
+    floats = precision.removeprefix("int8").removeprefix("+") or "f32"
+    # Pinned threads could not step aside for the decoders and servers that share the cores.
+    shared: dict[str, object] = {"INFERENCE_PRECISION_HINT": floats, "ENABLE_CPU_PINNING": False}
+    if tower == "text":
+        return shared | {"PERFORMANCE_HINT": "LATENCY"}
+    cores = ov.Core().get_property("CPU", "RANGE_FOR_STREAMS")[1]
+    return shared | {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": cores}
+
+
+class Network:
+    """A compiled tower that any number of threads may call."""
+
+    def __init__(self, compiled: ov.CompiledModel, blob: ov.Tensor | None = None) -> None:
+        self._compiled = compiled
+        self._blob = blob  # an imported model points into its blob, and does not keep it alive
+        self._idle: deque[ov.InferRequest] = deque()
+        self.streams: int = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+
+    def embed(self, inputs: Iterable[np.ndarray]) -> Vectors:
+        try:
+            request = self._idle.pop()
+        except IndexError:
+            request = self._compiled.create_infer_request()
+        rows = []
+        for values in inputs:
+            request.get_input_tensor().data[:] = values
+            # OpenVINO serves started requests in order, so a query waits for one input of a long call at most.
+            request.start_async()
+            request.wait()
+            rows.append(request.get_output_tensor().data.copy())
+        self._idle.append(request)
+        vectors = np.array(rows, np.float32).reshape(-1, self._compiled.output().shape[-1])
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+
+class SiglipImageTower:
+    def __init__(self, model: Model) -> None:
+        self._network, self.precision = _load(install(model).compiled, "image")
+        self.streams = self._network.streams
+
+    def embed(self, pixels: Sequence[Pixels]) -> Vectors:
+        return self._network.embed(pixels)
+
+
+class SiglipTextTower:
+    def __init__(self, model: Model) -> None:
+        installation = install(model)
+        self._network, self.precision = _load(installation.compiled, "text")
+        self._table = TokenTable(installation.weights)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return self._network.embed(map(self._table.rows, texts))
+
+
+def _load(folder: Path, tower: str) -> tuple[Network, str]:
+    try:
+        precision = (folder / f"{tower}.precision").read_text()
+        blob = ov.Tensor(np.memmap(folder / f"{tower}.blob", mode="c"), shared_memory=True)
+        return Network(ov.Core().import_model(blob, "CPU", settings(tower, precision)), blob), precision
+    except (OSError, RuntimeError, ValueError) as error:
+        raise FailedPreconditionError(
+            f"the converted model in {folder} is damaged: delete that folder, and the next start makes it again"
+        ) from error

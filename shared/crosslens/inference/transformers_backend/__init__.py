@@ -1,0 +1,1 @@
+"""Any CLIP or SigLIP model, run by `transformers` on PyTorch."""
