@@ -1,0 +1,1 @@
+"""Catalogues: files that describe one item in each row."""

@@ -1,0 +1,1 @@
+"""One file per format. Each yields raw rows, and leaves their meaning to the reader."""

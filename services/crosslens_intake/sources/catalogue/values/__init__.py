@@ -1,0 +1,1 @@
+"""What a cell holds: a text, a number, a date or pictures."""
