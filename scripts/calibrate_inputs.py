@@ -30,6 +30,7 @@ def pictures(folders: list[Path], per_folder: int) -> list[Image.Image]:
             raise SystemExit(f"{folder} holds no JPEG or PNG file over 20 kB")
         rng.shuffle(paths)
         found += [_vary(_read(paths[index % len(paths)], rng), rng) for index in range(per_folder)]
+    found = [picture for picture in found if picture.convert("L").entropy() > 1]  # veils and masks come out blank
     return found + [_rendered(text, rng) for text in rng.sample(texts()[40:90], 6)]
 
 

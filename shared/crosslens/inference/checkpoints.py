@@ -40,8 +40,8 @@ def _pin(name: str, folder: Path) -> None:
     config = download(name, "config.json")
     revision = config.parent.name
     (folder / "revision").write_text(revision)
-    shutil.copy(config, folder)
-    shutil.copy(download(name, "preprocessor_config.json", revision), folder)
+    shutil.copyfile(config, folder / config.name)
+    shutil.copyfile(download(name, "preprocessor_config.json", revision), folder / "preprocessor_config.json")
 
 
 def _describe(source: str, revision: str, folder: Path) -> Checkpoint:

@@ -19,8 +19,6 @@ class GraphBuilder:
 
     def __init__(self, weights: Mapping[str, Floats], grids: Mapping[str, Grid]) -> None:
         self._weights, self._grids = weights, grids
-        self.linear_layers: dict[str, tuple[ov.Node, Floats]] = {}
-        """The input and weight of each linear layer built so far, for calibration."""
 
     def image_tower(self) -> ov.Model:
         """From `[224, 224, 3]` bytes."""
@@ -52,16 +50,24 @@ class GraphBuilder:
 
     def _encoder_layer(self, x: ov.Node, name: str, last_only: bool = False) -> ov.Node:
         """With `last_only`, computes just the last position, which is all that the text tower pools."""
-        projections = [self._parameters(f"{name}.self_attn.{part}_proj") for part in "qkv"]
-        weight, bias = (np.concatenate(parts) for parts in zip(*projections, strict=True))
-        joined = self._affine(self._norm(x, f"{name}.layer_norm1"), f"{name}.self_attn.qkv", weight, bias)
-        queries, keys, values = ops.split(joined, 2, 3).outputs()
+        mixed = self._attend(self._norm(x, f"{name}.layer_norm1"), f"{name}.self_attn", last_only)
         if last_only:
-            x, queries = (ops.gather(node, np.array([TOKENS - 1]), 1) for node in (x, queries))
-        mixed = ops.scaled_dot_product_attention(*map(_split_heads, (queries, keys, values)))
-        mixed = ops.reshape(ops.transpose(mixed, [0, 2, 1, 3]), [0, 0, WIDTH], True)
+            x = ops.gather(x, np.array([TOKENS - 1]), 1)
         x = ops.add(x, self._linear(mixed, f"{name}.self_attn.out_proj"))
         return ops.add(x, self._mlp(self._norm(x, f"{name}.layer_norm2"), f"{name}.mlp"))
+
+    def _attend(self, x: ov.Node, name: str, last_only: bool) -> ov.Node:
+        """Spelt out, because OpenVINO's own attention operation spends longer on transposing the keys."""
+        projections = [self._parameters(f"{name}.{part}_proj") for part in "qkv"]
+        weight, bias = (np.concatenate(parts) for parts in zip(*projections, strict=True))
+        for parameter in weight, bias:
+            parameter[:WIDTH] /= np.sqrt(WIDTH // HEADS)
+        heads = ops.reshape(self._affine(x, f"{name}.qkv", weight, bias), [0, 0, 3 * HEADS, WIDTH // HEADS], True)
+        queries, keys, values = ops.split(ops.transpose(heads, [0, 2, 1, 3]), 1, 3).outputs()
+        if last_only:
+            queries = ops.gather(queries, np.array([TOKENS - 1]), 2)
+        mixed = ops.matmul(ops.softmax(ops.matmul(queries, keys, False, True), 3), values, False, False)
+        return ops.reshape(ops.transpose(mixed, [0, 2, 1, 3]), [0, 0, WIDTH], True)
 
     def _pool(self, x: ov.Node, name: str) -> ov.Node:
         """Attention with one learnt query. As that is constant, patches are pooled first and projected afterwards."""
@@ -75,7 +81,12 @@ class GraphBuilder:
         return self._linear(ops.add(values, _channels(value_bias.ravel())), f"{name}.attention.out_proj")
 
     def _mlp(self, x: ov.Node, name: str) -> ov.Node:
-        return self._linear(ops.gelu(self._linear(x, f"{name}.fc1"), "tanh"), f"{name}.fc2")
+        weight, bias = self._parameters(f"{name}.fc1")
+        if grid := self._grids.get(f"{name}.fc2"):  # the first layer makes the copies of the second's split channels
+            weight, bias = weight[grid.channels], bias[grid.channels]
+        # The model was trained with the tanh form. The erf form is faster, and differs by far less than a byte's step.
+        hidden = ops.gelu(self._affine(x, f"{name}.fc1", weight, bias), "erf" if grid else "tanh")
+        return self._linear(hidden, f"{name}.fc2")
 
     def _norm(self, x: ov.Node, name: str) -> ov.Node:
         gain, bias = self._parameters(name)
@@ -86,13 +97,12 @@ class GraphBuilder:
         return self._affine(x, name, *self._parameters(name))
 
     def _affine(self, x: ov.Node, name: str, weight: Floats, bias: Floats) -> ov.Node:
-        self.linear_layers[name] = x, weight
         grid = self._grids.get(name)
         if grid is None:
             return ops.add(ops.matmul(x, _constant(weight), False, True), _channels(bias))
-        layer = quantise(weight, bias, grid)
+        layer, (factor, offset) = quantise(weight, bias, grid), grid.to_bytes()
         # OpenVINO recognises this pattern, and runs it as one product of unsigned by signed bytes.
-        x = ops.add(ops.multiply(x, _channels(1 / grid.scale)), _channels(grid.zero))
+        x = ops.add(ops.multiply(x, _channels(factor)), _channels(offset))
         x = ops.fake_quantize(x, *map(_constant, (0, 255, 0, 255)), 256)
         unpacked = ops.multiply(ops.convert(ops.constant(layer.weight), "f32"), _constant(layer.step[:, None]))
         return ops.add(ops.matmul(x, unpacked, False, True), _channels(layer.bias))
@@ -102,10 +112,6 @@ class GraphBuilder:
 
     def _get(self, name: str) -> Floats:
         return self._weights[name].astype(np.float32)
-
-
-def _split_heads(x: ov.Node) -> ov.Node:
-    return ops.transpose(ops.reshape(x, [0, 0, HEADS, WIDTH // HEADS], True), [0, 2, 1, 3])
 
 
 def _channels(values: Floats) -> ov.Node:

@@ -2,6 +2,9 @@
 
 Integer matrix products allow only one scale for a whole input. So each channel is divided by its own scale first, and
 the weights are multiplied by it, as in SmoothQuant (Xiao et al., 2023). `scripts/calibrate.py` chooses the scales.
+
+A few hidden channels reach far higher than the rest. Each is split into copies (after Zhao et al., 2019), and every
+copy takes up the count where the one before it saturates, so that the copies' sum has both range and fine steps.
 """
 
 from dataclasses import dataclass, fields
@@ -22,6 +25,21 @@ class Grid:
     zero: Floats
     mean: Floats
     """The input's mean, at which the layer is made exact."""
+    drift: Floats
+    """The mean of what rounding adds, in steps. After a GELU it is far from zero: small negatives all round up."""
+    copies: Floats
+    """How many bytes each channel takes."""
+
+    @property
+    def channels(self) -> NDArray[np.intp]:
+        """The channel that each byte comes from."""
+        return np.repeat(np.arange(len(self.copies)), self.copies.astype(np.intp))
+
+    def to_bytes(self) -> tuple[Floats, Floats]:
+        """The factor and the offset that give each byte from its channel."""
+        channels = self.channels
+        earlier_copies = np.arange(len(channels)) - np.searchsorted(channels, channels)
+        return np.reciprocal(self.scale[channels]), (self.zero[channels] - 255 * earlier_copies).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -34,13 +52,13 @@ class QuantisedLinear:
 
 
 def quantise(weight: Floats, bias: Floats, grid: Grid) -> QuantisedLinear:
-    """Round the weights, and move the error that this makes at the mean input into the bias (Nagel et al., 2019)."""
+    """Round the weights, and move the mean error of all rounding into the bias (Nagel et al., 2019)."""
     scaled = weight * grid.scale
     step = np.abs(scaled).max(axis=1) / 127
     rounded = np.round(scaled / step[:, None])
-    mean_bytes = grid.mean.astype(np.float64) / grid.scale + grid.zero
+    mean_bytes = grid.mean.astype(np.float64) / grid.scale + grid.zero + grid.drift
     corrected = bias + weight @ grid.mean - rounded @ mean_bytes * step
-    return QuantisedLinear(rounded.astype(np.int8), step, corrected.astype(np.float32))
+    return QuantisedLinear(rounded.astype(np.int8).take(grid.channels, axis=1), step, corrected.astype(np.float32))
 
 
 def load_grids(path: Path = CALIBRATION) -> dict[str, Grid]:

@@ -1,5 +1,7 @@
 """Runs the compiled towers."""
 
+import mmap
+import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -75,9 +77,14 @@ class SiglipTextTower:
 def _load(folder: Path, tower: str) -> tuple[Network, str]:
     try:
         precision = (folder / f"{tower}.precision").read_text()
-        blob = ov.Tensor(np.memmap(folder / f"{tower}.blob", mode="c"), shared_memory=True)
-        return Network(ov.Core().import_model(blob, "CPU", settings(tower, precision)), blob), precision
+        with (folder / f"{tower}.blob").open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        blob = ov.Tensor(np.frombuffer(mapped, np.uint8), shared_memory=True)
+        compiled = ov.Core().import_model(blob, "CPU", settings(tower, precision))
     except (OSError, RuntimeError, ValueError) as error:
         raise FailedPreconditionError(
             f"the converted model in {folder} is damaged: delete that folder, and the next start makes it again"
         ) from error
+    if sys.platform != "win32":
+        mapped.madvise(mmap.MADV_DONTNEED)  # OpenVINO has repacked the weights, so the originals need not stay resident
+    return Network(compiled, blob), precision
