@@ -50,6 +50,10 @@ def column_type(name: str, survey: ColumnSurvey, file_mark: str | None, *, typed
     counts: dict[Shape, int] = {
         shape: count for shape, count in survey.counts.items() if shape is not Shape.PLACEHOLDER
     }
+    if typed and counts and counts.keys() <= _SHAPES["numbers"]:
+        row, text = min(survey.firsts[shape] for shape in counts)
+        cause = f"{quoted(name)} holds numbers stored as text; to filter by range, write them without quotes"
+        return ColumnType("text", remark=Remark(row, cause, text))
     for kind in ("dates",) if typed else _SHAPES:
         if 2 * sum(counts.get(shape, 0) for shape in _SHAPES[kind]) <= sum(counts.values()):
             continue
@@ -83,7 +87,7 @@ def _numbers(
         remark = Remark(
             row,
             f"{quoted(name)} does not show whether its decimal mark is a point or a comma, and this value is read "
-            f"as {read(text).prefer(mark)}; if that is wrong, write the column with two or four decimals",
+            f"as {read(text).prefer(mark)}; if that is wrong, write it with four decimals or no thousands mark",
             text,
         )
     return ColumnType("numbers", _remembered(lambda text: read(text).prefer(mark)), remark)

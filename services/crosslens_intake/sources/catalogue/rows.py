@@ -58,5 +58,5 @@ def file_name(path: Path) -> str:
 
 
 def quoted(value: Value) -> str:
-    text = str(value)
+    text = str(value).encode(errors="replace").decode()
     return f'"{text}"' if len(text) <= 60 else f'"{text[:60]}…"'

@@ -60,7 +60,7 @@ def _object(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
         seen: set[str] = set()
         for key, _ in pairs:
             if key in seen:
-                raise BadRowError(f"the key {quoted(ascii(key)[1:-1])} appears twice in one object; remove one")
+                raise BadRowError(f"the key {quoted(key)} appears twice in one object; remove one")
             seen.add(key)
     return values
 
