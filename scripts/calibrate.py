@@ -21,6 +21,8 @@ from crosslens.inference.siglip.tokens import TokenTable
 
 HEADROOM = 1.1
 """How far beyond the values seen here every channel can go before it saturates."""
+TEXT_HEADROOM = 1.4
+"""The same for the text tower, outside its hidden layers: the texts here hold few of the 256,000 tokens."""
 ACTIVE_QUANTILE = 0.9
 EXTRA_CHANNELS = (0, 64, 128, 256)
 """Whole blocks of the matrix kernels."""
@@ -30,11 +32,13 @@ LAYER_PRICE = 5e-4
 """A layer that would add more squared error than this gets no grid, and so stays in floats."""
 
 
-def choose_grid(layer: Statistics, after_gelu: bool) -> tuple[Grid, float]:
+def choose_grid(name: str, layer: Statistics) -> tuple[Grid, float]:
     """The grid with the least expected squared error in the final vector, and that error."""
+    after_gelu = name.endswith("fc2")
+    headroom = TEXT_HEADROOM if name.startswith("text") and not after_gelu else HEADROOM
     # A hidden channel fires for one kind of thing, which these few inputs may lack. So each gets an active one's range.
     high = layer.high.clamp(min=layer.high.quantile(ACTIVE_QUANTILE)) if after_gelu else layer.high
-    span = (high - layer.low).clamp(min=1e-2) * HEADROOM
+    span = (high - layer.low).clamp(min=1e-2) * headroom
     options = []
     for extra in EXTRA_CHANNELS if after_gelu else (0,):
         copies = _share_copies(span * layer.weight.abs().amax(0), extra)
@@ -98,7 +102,7 @@ def main() -> None:
     arguments = parser.parse_args()
     grids = {}
     for name, layer in measure_towers(arguments.folders, arguments.per_folder).items():
-        grid, error = choose_grid(layer, after_gelu=name.endswith("fc2"))
+        grid, error = choose_grid(name, layer)
         if error <= LAYER_PRICE:
             grids[name] = grid
         outcome = f"{len(grid.channels)} channels" if name in grids else "stays in floats"

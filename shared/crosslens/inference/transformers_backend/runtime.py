@@ -32,7 +32,7 @@ class _Tower:
     def _stack(self, batches: list[torch.Tensor]) -> Vectors:
         if not batches:
             return np.empty((0, self._dimensions), np.float32)
-        return torch.nn.functional.normalize(torch.cat(batches).float()).cpu().numpy()
+        return np.asarray(torch.nn.functional.normalize(torch.cat(batches).float()).cpu().numpy())
 
 
 class TransformersImageTower(_Tower):
