@@ -46,12 +46,17 @@ def compile_towers(weights: Path, precision: str, folder: Path) -> None:
     }
     for tower, examples in inputs.items():
         for choice in choices:
-            compiled = _compile(parameters, tower, choice)
-            cosine = (Network(compiled).embed(examples) * reference.vectors(tower)).sum(axis=1).mean()
+            try:
+                compiled = _compile(parameters, tower, choice)
+                cosine = (Network(compiled).embed(examples) * reference.vectors(tower)).sum(axis=1).mean()
+            except RuntimeError as error:  # OpenVINO may list a precision and lack one of its kernels
+                fault = " ".join(str(error).split())
+                continue
             if cosine >= LEAST_COSINE:
                 break
+            fault = f"its cosine to the reference vectors is {cosine:.3f}"
         else:
-            sys.exit(f"its {tower} tower is off in {choice} (cosine {cosine:.3f} to the reference vectors)")
+            sys.exit(f"its {tower} tower does not work in {choice} on this CPU: {fault}")
         blob = io.BytesIO()
         compiled.export_model(blob)
         (folder / f"{tower}.blob").write_bytes(blob.getbuffer())
