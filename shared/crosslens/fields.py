@@ -1,10 +1,15 @@
 """An item's fields, and which of them are searched as text."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from google.protobuf import json_format
 from google.protobuf.struct_pb2 import Struct
+from google.protobuf.struct_pb2 import Value as ValueMessage
+
+from crosslens import limits
+from crosslens.errors import InvalidArgumentError
 
 Value: TypeAlias = str | int | float | bool | Sequence["Value"] | Mapping[str, "Value"] | None
 Fields: TypeAlias = Mapping[str, Value]
@@ -22,6 +27,31 @@ def to_struct(fields: Fields) -> Struct:
 def from_struct(struct: Struct) -> dict[str, Value]:
     """The fields as plain Python values, in the order of their names."""
     return dict(sorted(json_format.MessageToDict(struct).items()))
+
+
+def check_fields(struct: Struct, field: str) -> None:
+    if struct.ByteSize() > limits.FIELDS_BYTES:
+        raise InvalidArgumentError(
+            field, f"an item's fields may take up to {limits.FIELDS_BYTES // limits.MEGABYTE} MB"
+        )
+    for name, value in struct.fields.items():
+        _check_value(value, f"{field}.{name}", limits.FIELD_DEPTH)
+
+
+def _check_value(value: ValueMessage, field: str, depth: int) -> None:
+    kind = value.WhichOneof("kind")
+    if not depth:
+        raise InvalidArgumentError(field, f"fields may be nested up to {limits.FIELD_DEPTH} deep")
+    if kind == "number_value" and not math.isfinite(value.number_value):
+        raise InvalidArgumentError(field, f"{value.number_value} is not a number that JSON can hold")
+    if kind == "number_value" and 2**53 <= abs(value.number_value) < 1e21:
+        raise InvalidArgumentError(field, "a number this long would lose its last digits; send it as a string")
+    if kind == "struct_value":
+        for name, inner in value.struct_value.fields.items():
+            _check_value(inner, f"{field}.{name}", depth - 1)
+    if kind == "list_value":
+        for inner in value.list_value.values:
+            _check_value(inner, field, depth - 1)
 
 
 def texts_of(fields: Fields) -> list[str]:

@@ -1,0 +1,1 @@
+"""One file per command. Each is a client of the public API."""

@@ -1,0 +1,85 @@
+"""crosslens collections"""
+
+import click
+
+from crosslens.as_json import to_json
+from crosslens.v1.collections_pb2 import Collection, ListCollectionsResponse
+from crosslens_cli import options
+from crosslens_cli.session import open_session
+from crosslens_cli.terminal import local_time, say, show_table
+
+
+@click.group()
+def collections() -> None:
+    """List, inspect, create and delete collections."""
+
+
+@collections.command("list")
+@options.as_json
+@options.server
+def list_(as_json: bool, server: str | None) -> None:
+    """List the collections."""
+    with open_session(server) as session:
+        found = list(session.client.list_collections())
+        if as_json:
+            click.echo(to_json(ListCollectionsResponse(collections=found)))
+        else:
+            rows = [(_id(each), f"{each.item_count:,}", ",".join(each.signals), each.model) for each in found]
+            show_table([("name", "items", "signals", "model"), *rows])
+
+
+@collections.command()
+@click.argument("name")
+@options.as_json
+@options.server
+def show(name: str, as_json: bool, server: str | None) -> None:
+    """Describe a collection."""
+    with open_session(server) as session:
+        _show(session.client.get_collection(name), as_json)
+
+
+@collections.command()
+@click.argument("name")
+@click.option("--model", default="", help="A CLIP or SigLIP model's hub name or folder. Needs the transformers extra.")
+@options.signals("Its signals, in place of semantic and words.")
+@options.as_json
+@options.server
+def create(name: str, model: str, signals: list[str], as_json: bool, server: str | None) -> None:
+    """Create a collection with its own model or signals. Ingesting creates one with the defaults."""
+    with open_session(server) as session:
+        _show(session.client.create_collection(name, model=model, signals=signals), as_json)
+
+
+@collections.command()
+@click.argument("name")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@options.server
+def delete(name: str, yes: bool, server: str | None) -> None:
+    """Delete a collection with its items and jobs. Its folders and catalogues are not touched."""
+    with open_session(server) as session:
+        count = session.client.get_collection(name).item_count
+        if not yes:
+            click.confirm(f'Delete "{name}" and its {count:,} items?', abort=True, err=True)
+        session.client.delete_collection(name)
+        say(f'Deleted "{name}".')
+
+
+def _id(collection: Collection) -> str:
+    return collection.name.removeprefix("collections/")
+
+
+def _show(collection: Collection, as_json: bool) -> None:
+    if as_json:
+        click.echo(to_json(collection))
+        return
+    show_table(
+        [
+            ("name", _id(collection)),
+            ("items", f"{collection.item_count:,}"),
+            ("pending", f"{collection.pending_count:,}"),
+            ("signals", ",".join(collection.signals)),
+            ("model", collection.model),
+            ("created", local_time(collection.create_time)),
+            *(("source", source) for source in collection.sources),
+        ]
+    )

@@ -1,0 +1,103 @@
+"""Follows a job to its end, and reports it."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from itertools import islice
+
+import click
+
+from crosslens.as_json import to_dict
+from crosslens.client import Client
+from crosslens.errors import UnavailableError
+from crosslens.v1.jobs_pb2 import Job, Progress
+from crosslens_cli.session import Session, open_session
+from crosslens_cli.terminal import say, show
+
+_FAILURES_SHOWN = 20
+_LOG_SECONDS = 5
+
+
+def run_job(server: str | None, start: Callable[[Client], Job], as_json: bool) -> None:
+    """Exits with 1 unless the job ran to its end and nothing failed."""
+    job = None
+    while True:
+        with open_session(server) as session:
+            job = job or start(session.client)
+            try:
+                job = _follow(session, job)
+            except UnavailableError:
+                if server or session.embedded:
+                    raise
+                continue  # The command that hosted us has gone, so take over from it.
+            report(session.client, job, as_json)
+        sys.exit(job.state != Job.STATE_FINISHED or job.counts.failed > 0)
+
+
+def report(client: Client, job: Job, as_json: bool) -> None:
+    for notice in job.notices:
+        say(notice)
+    failures = client.list_failures(job.name)
+    if as_json:
+        click.echo(json.dumps(to_dict(job.counts) | {"failures": list(map(to_dict, failures))}))
+        return
+    for failure in islice(failures, _FAILURES_SHOWN):
+        say(f"{failure.source}: {failure.reason}")
+    if (more := job.counts.failed - _FAILURES_SHOWN) > 0:
+        say(f"... and {more:,} more; crosslens jobs show {job.name.removeprefix('jobs/')} lists them all")
+    show(("Cancelled: " if job.state == Job.STATE_CANCELLED else "") + summary(job))
+
+
+def summary(job: Job) -> str:
+    return ", ".join(f"{count:,} {field.name}" for field, count in job.counts.ListFields()) or "nothing found"
+
+
+def describe(progress: Progress) -> str:
+    text = (
+        f"{progress.finished:,}/{progress.total:,}{'+' * progress.reading}, {progress.items_per_second:,.0f} a second"
+    )
+    if progress.HasField("seconds_left"):
+        text += f", {timedelta(seconds=round(progress.seconds_left))} left"
+    return text
+
+
+def _follow(session: Session, job: Job) -> Job:
+    if session.embedded:
+        # A first download then has the terminal to itself, and its failure stops the command, not each item.
+        session.embedded.prepare(job.collection)
+    session.start_working()
+    try:
+        with _bar() if sys.stderr.isatty() else _log() as draw:
+            return session.client.wait(job, lambda latest: draw(latest.progress))
+    except KeyboardInterrupt:
+        say(
+            f"Job {job.name.removeprefix('jobs/')} goes on whenever Crosslens next ingests or serves. "
+            f"To stop it: crosslens jobs cancel {job.name.removeprefix('jobs/')}"
+        )
+        raise
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[Progress], None]]:
+    from rich import console, progress  # Only a terminal pays for the import.
+
+    columns = progress.SpinnerColumn(), progress.BarColumn(), "{task.description}"
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("reading", total=None)
+        yield lambda now: bar.update(task, completed=now.finished, total=now.total or None, description=describe(now))
+
+
+@contextmanager
+def _log() -> Iterator[Callable[[Progress], None]]:
+    last = time.monotonic()
+
+    def draw(progress: Progress) -> None:
+        nonlocal last
+        if time.monotonic() - last > _LOG_SECONDS:
+            say(describe(progress))
+            last = time.monotonic()
+
+    yield draw

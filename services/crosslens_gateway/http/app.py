@@ -1,0 +1,88 @@
+"""The Starlette application."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+from swagger_ui_bundle import swagger_ui_path
+
+from crosslens import limits
+from crosslens.errors import CrosslensError, NotFoundError, ResourceExhaustedError, UnavailableError
+from crosslens.wiring.servers import only_crosslens_errors
+from crosslens_gateway.http.guard import SameSiteOnly
+from crosslens_gateway.http.requests import build_request
+from crosslens_gateway.http.responses import refuse, respond
+from crosslens_gateway.http.routes import Binding, bindings
+
+_HERE = Path(__file__).parent
+
+
+def create_app(servicers: Mapping[str, Any], grpc_port: int, is_ready: Callable[[], bool]) -> ASGIApp:
+    """`servicers` are the gRPC servicers, by the name of their service."""
+
+    async def readiness(_request: Request) -> Response:
+        if not is_ready():
+            return refuse(UnavailableError("the models are still loading"))
+        return JSONResponse({"ready": True, "grpc_port": grpc_port})
+
+    by_path: dict[str, dict[str, Binding]] = defaultdict(dict)
+    for binding in bindings():
+        by_path[binding.path][binding.verb] = binding
+    routes: list[BaseRoute] = [
+        *(Route(path, partial(_call, servicers, verbs), methods=list(verbs)) for path, verbs in by_path.items()),
+        Route("/readyz", readiness),
+        Route("/", lambda _: RedirectResponse("/docs")),
+        Route("/docs", lambda _: FileResponse(_HERE / "docs.html")),
+        Route("/openapi.json", lambda _: FileResponse(_HERE / "openapi.json")),
+        Mount("/docs", StaticFiles(directory=swagger_ui_path)),
+    ]
+    return SameSiteOnly(_on_raw_paths(Starlette(routes=routes, exception_handlers={HTTPException: _no_route})))
+
+
+async def _call(servicers: Mapping[str, Any], verbs: Mapping[str, Binding], request: Request) -> Response:
+    binding = verbs["GET" if request.method == "HEAD" else request.method]
+    too_large = ResourceExhaustedError(f"a request may be up to {limits.REQUEST_BYTES // limits.MEGABYTE} MB")
+    if int(request.headers.get("content-length", 0)) > limits.REQUEST_BYTES:
+        return refuse(too_large, 413)
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limits.REQUEST_BYTES:
+            return refuse(too_large, 413)
+    return await run_in_threadpool(_answer, servicers[binding.method.containing_service.name], binding, request, body)
+
+
+def _answer(servicer: Any, binding: Binding, request: Request, body: bytearray) -> Response:
+    try:
+        with only_crosslens_errors(binding.method.name):
+            message = build_request(binding, request.path_params, request.query_params.multi_items(), bytes(body))
+            return respond(getattr(servicer, binding.method.name)(message, None))
+    except CrosslensError as error:
+        return refuse(error)
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    missing = NotFoundError(f"there is no method {request.method} {request.url.path}; /docs lists them")
+    response = refuse(missing, error.status_code)
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _on_raw_paths(app: ASGIApp) -> ASGIApp:
+    """Route before percent-decoding, so that an id may hold a slash."""
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        await app({**scope, "path": scope["raw_path"].decode(errors="replace")}, receive, send)
+
+    return route

@@ -1,0 +1,97 @@
+"""Builds a request message from an HTTP request's path, query string and body."""
+
+import json
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from google.protobuf import json_format, message_factory
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message import Message
+
+from crosslens.errors import InvalidArgumentError
+from crosslens_gateway.http.routes import Binding
+
+
+def build_request(binding: Binding, path: Mapping[str, str], query: Iterable[tuple[str, str]], body: bytes) -> Message:
+    request: Message = message_factory.GetMessageClass(binding.method.input_type)()
+    values = _from_query(binding.method.input_type, query)
+    if binding.body and body.strip():
+        given = _from_json(body)
+        values |= given if binding.body == "*" else {binding.body: given}
+    if binding.field:
+        values[binding.field] = binding.name.format_map(path)
+    _fill(request, values, "")
+    return request
+
+
+def _from_json(body: bytes) -> dict[str, Any]:
+    try:
+        given = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise InvalidArgumentError("body", f"it is not JSON: {error}") from None
+    if not isinstance(given, dict):
+        raise InvalidArgumentError("body", "it must be a JSON object")
+    return given
+
+
+def _from_query(message: Descriptor, query: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, text in query:
+        field = _field(message, name, "")
+        if field.is_repeated:
+            values.setdefault(name, []).append(text)
+        else:
+            values[name] = {"true": True, "false": False}.get(text, text) if field.type == field.TYPE_BOOL else text
+    return values
+
+
+def _fill(message: Message, values: object, prefix: str) -> None:
+    """Parse a field at a time, since `json_format` does not say in a form we can use which one was wrong."""
+    if not isinstance(values, dict):
+        raise InvalidArgumentError(prefix.rstrip("."), "it must be a JSON object")
+    for name, value in values.items():
+        field = _field(message.DESCRIPTOR, name, prefix)
+        inner = field.message_type
+        ours = inner and inner.full_name.startswith("crosslens.") and not inner.GetOptions().map_entry
+        if ours and field.is_repeated and isinstance(value, list):
+            for number, element in enumerate(value):
+                _fill(getattr(message, field.name).add(), element, f"{prefix}{field.name}[{number}].")
+        elif ours and not field.is_repeated and value is not None:
+            _fill(getattr(message, field.name), value, f"{prefix}{field.name}.")
+        else:
+            _parse(message, field, value, prefix)
+
+
+def _parse(message: Message, field: FieldDescriptor, value: object, prefix: str) -> None:
+    group = field.containing_oneof
+    if group and value is not None and (other := message.WhichOneof(group.name)):
+        raise InvalidArgumentError(prefix + field.name, f"give either {other} or {field.name}")
+    try:
+        json_format.ParseDict({field.name: value}, message)
+    except (json_format.ParseError, ArithmeticError, AttributeError, RecursionError) as error:
+        raise InvalidArgumentError(prefix + field.name, f"expected {_expected(field)} ({error})") from None
+
+
+def _expected(field: FieldDescriptor) -> str:
+    kinds = {
+        field.TYPE_STRING: "a string",
+        field.TYPE_BYTES: "a base64 string",
+        field.TYPE_BOOL: "true or false",
+        field.TYPE_MESSAGE: "an object",
+    }
+    kind = kinds.get(field.type, "a number")
+    is_map = field.message_type and field.message_type.GetOptions().map_entry
+    return f"a list, each entry {kind}" if field.is_repeated and not is_map else kind
+
+
+def _field(message: Any, name: str, prefix: str) -> FieldDescriptor:
+    known = message.fields_by_name
+    field: FieldDescriptor | None = known.get(name) or message.fields_by_camelcase_name.get(name)
+    if field is None:
+        close = get_close_matches(name, list(known), n=1)
+        way_out = f"did you mean {close[0]}?" if close else f"the fields are {', '.join(known)}"
+        raise InvalidArgumentError(
+            prefix + name.encode(errors="replace").decode(), f"there is no such field; {way_out}"
+        )
+    return field

@@ -1,0 +1,21 @@
+"""Messages and errors as HTTP responses."""
+
+from google.api.httpbody_pb2 import HttpBody
+from google.protobuf.message import Message
+from starlette.responses import JSONResponse, Response
+
+from crosslens.as_json import to_dict, to_json
+from crosslens.errors import CrosslensError
+from crosslens.wiring.statuses import to_status
+
+
+def respond(message: Message) -> Response:
+    if isinstance(message, HttpBody):
+        return Response(message.data, media_type=message.content_type, headers={"X-Content-Type-Options": "nosniff"})
+    return Response(to_json(message), media_type="application/json")
+
+
+def refuse(error: CrosslensError, http_status: int | None = None) -> Response:
+    """An error in the form of Google's AIP-193."""
+    code = http_status or error.http_status
+    return JSONResponse({"error": to_dict(to_status(error)) | {"code": code, "status": error.status}}, code)

@@ -1,0 +1,45 @@
+"""Checks the items of a request before any service works on them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from crosslens import limits, names
+from crosslens.errors import InvalidArgumentError
+from crosslens.fields import check_fields
+from crosslens.v1.items_pb2 import Item, Picture
+
+
+def check_ids(ids: Sequence[str], field: str, suffix: str = "", *, distinct: bool = True) -> None:
+    if not 1 <= len(ids) <= limits.BATCH_ITEMS:
+        raise InvalidArgumentError(field, f"a batch has 1 to {limits.BATCH_ITEMS:,} entries, and this has {len(ids):,}")
+    first: dict[str, int] = {}
+    for number, item_id in enumerate(ids):
+        names.check_item_id(item_id, f"{field}[{number}]{suffix}")
+        if first.setdefault(item_id, number) != number and distinct:
+            raise InvalidArgumentError(
+                f"{field}[{number}]{suffix}", f'"{item_id}" is also in {field}[{first[item_id]}]'
+            )
+
+
+def check_same_id(in_body: str, in_name: str, field: str) -> None:
+    if in_body and in_body != in_name:
+        raise InvalidArgumentError(field, f'"{in_body}" differs from "{in_name}" in the name; leave it out')
+
+
+def check_item(item: Item, field: str) -> None:
+    check_fields(item.fields, f"{field}.fields")
+    if len(item.pictures) > limits.PICTURES_PER_ITEM:
+        raise InvalidArgumentError(f"{field}.pictures", f"an item may have up to {limits.PICTURES_PER_ITEM} pictures")
+    if not (item.fields.fields or item.pictures):
+        raise InvalidArgumentError(field, "an item needs fields, pictures or both")
+    for number, picture in enumerate(item.pictures):
+        _check_picture(picture, f"{field}.pictures[{number}]")
+
+
+def _check_picture(picture: Picture, field: str) -> None:
+    if picture.path and ("\0" in picture.path or not Path(picture.path).is_absolute()):
+        raise InvalidArgumentError(f"{field}.path", f'"{picture.path}" is not an absolute path')
+    if not (picture.data or picture.path):
+        if not picture.name:
+            raise InvalidArgumentError(field, "a picture needs data or a path")
+        names.parse_picture(picture.name, f"{field}.name")

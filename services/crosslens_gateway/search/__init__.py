@@ -1,0 +1,1 @@
+"""A search: from its clauses to probes, to fused scores, to pages."""

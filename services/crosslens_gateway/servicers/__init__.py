@@ -1,0 +1,1 @@
+"""The public gRPC servicers. The HTTP API calls the same ones."""

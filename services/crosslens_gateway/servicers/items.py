@@ -1,0 +1,100 @@
+"""The public item methods. A method for one item is its batch method with one entry."""
+
+import time
+from collections.abc import Sequence
+
+from google.api.httpbody_pb2 import HttpBody
+from google.protobuf.empty_pb2 import Empty
+from grpc import ServicerContext
+
+from crosslens import names
+from crosslens.errors import NotFoundError
+from crosslens.fields import check_fields
+from crosslens.v1 import items_pb2 as messages
+from crosslens.v1.items_pb2 import BatchItemsResponse, Item
+from crosslens.v1.items_pb2_grpc import ItemServiceServicer
+from crosslens.wiring.service import Context
+from crosslens_gateway.item_checks import check_ids, check_item, check_same_id
+from crosslens_gateway.pictures import read_picture
+
+_LONGEST_WAIT_SECONDS = 60
+
+
+class ItemServicer(ItemServiceServicer):
+    def __init__(self, context: Context) -> None:
+        self._context, self._ledger = context, context.peers.ledger
+
+    def PutItem(self, request: messages.PutItemRequest, context: ServicerContext) -> Item:
+        parent, item_id = names.parse_item(request.name, "name")
+        check_same_id(request.item.id, item_id, "item.id")
+        check_item(request.item, "item")
+        request.item.id = item_id
+        return self._put(messages.BatchPutItemsRequest(parent=parent, items=[request.item], no_wait=request.no_wait))[0]
+
+    def GetItem(self, request: messages.GetItemRequest, context: ServicerContext) -> Item:
+        parent, item_id = names.parse_item(request.name, "name")
+        return self._read(parent, [item_id])[0]
+
+    def ListItems(self, request: messages.ListItemsRequest, context: ServicerContext) -> messages.ListItemsResponse:
+        return self._ledger.ListItems(request)
+
+    def PatchItem(self, request: messages.PatchItemRequest, context: ServicerContext) -> Item:
+        parent, item_id = names.parse_item(request.name, "name")
+        check_same_id(request.patch.id, item_id, "patch.id")
+        check_fields(request.patch.fields, "patch.fields")
+        request.patch.id = item_id
+        batch = messages.BatchPatchItemsRequest(parent=parent, patches=[request.patch], no_wait=request.no_wait)
+        return self._patch(batch)[0]
+
+    def DeleteItem(self, request: messages.DeleteItemRequest, context: ServicerContext) -> Empty:
+        parent, item_id = names.parse_item(request.name, "name")
+        return self._ledger.DeleteItems(messages.BatchDeleteItemsRequest(parent=parent, ids=[item_id]))
+
+    def BatchPutItems(self, request: messages.BatchPutItemsRequest, context: ServicerContext) -> BatchItemsResponse:
+        names.parse_collection(request.parent, "parent")
+        check_ids([item.id for item in request.items], "items", ".id")
+        for number, item in enumerate(request.items):
+            check_item(item, f"items[{number}]")
+        return BatchItemsResponse(items=self._put(request))
+
+    def BatchGetItems(self, request: messages.BatchGetItemsRequest, context: ServicerContext) -> BatchItemsResponse:
+        check_ids(request.ids, "ids", distinct=False)
+        return BatchItemsResponse(items=self._read(request.parent, request.ids))
+
+    def BatchPatchItems(self, request: messages.BatchPatchItemsRequest, context: ServicerContext) -> BatchItemsResponse:
+        check_ids([patch.id for patch in request.patches], "patches", ".id")
+        for number, patch in enumerate(request.patches):
+            check_fields(patch.fields, f"patches[{number}].fields")
+        return BatchItemsResponse(items=self._patch(request))
+
+    def BatchDeleteItems(self, request: messages.BatchDeleteItemsRequest, context: ServicerContext) -> Empty:
+        check_ids(request.ids, "ids", distinct=False)
+        return self._ledger.DeleteItems(request)
+
+    def GetPicture(self, request: messages.GetPictureRequest, context: ServicerContext) -> HttpBody:
+        return read_picture(self._context, request.name)
+
+    def _put(self, request: messages.BatchPutItemsRequest) -> list[Item]:
+        for item in request.items:
+            for picture in item.pictures:
+                if not (picture.data or picture.path):
+                    picture.data = read_picture(self._context, picture.name).data
+        self._context.peers.intake.PutItems(request)
+        return self._read(request.parent, [item.id for item in request.items], wait=not request.no_wait)
+
+    def _patch(self, request: messages.BatchPatchItemsRequest) -> list[Item]:
+        self._ledger.PatchItems(request)
+        return self._read(request.parent, [patch.id for patch in request.patches], wait=not request.no_wait)
+
+    def _read(self, parent: str, ids: Sequence[str], *, wait: bool = False) -> list[Item]:
+        begun, items, pending = time.monotonic(), dict[str, Item](), ids
+        while True:
+            found = self._ledger.ReadItems(messages.BatchGetItemsRequest(parent=parent, ids=pending)).items
+            if missing := set(pending) - {item.id for item in found}:
+                raise NotFoundError(f'there is no item "{min(missing)}"')
+            items.update((item.id, item) for item in found)
+            pending = [item.id for item in found if item.state == Item.STATE_PENDING]
+            waited = time.monotonic() - begun
+            if not (wait and pending) or waited > _LONGEST_WAIT_SECONDS:
+                return [items[item_id] for item_id in ids]
+            time.sleep(0.01 + waited / 20)

@@ -1,0 +1,83 @@
+"""Brings Qdrant up to the ledger for one batch, under the items' row locks."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlalchemy import Connection
+
+from crosslens.fields import from_struct
+from crosslens.internal.v1.records_pb2 import Batch, BatchItem
+from crosslens.tensors import unpack_all
+from crosslens.v1.jobs_pb2 import Failure
+from crosslens_index.ledger import batches, collections, items, jobs
+from crosslens_index.ledger.batches import Entry
+from crosslens_index.ledger.items import ItemRow
+from crosslens_index.spaces import spaces_of
+from crosslens_index.stores.contract import NO_PICTURE, Point, VectorStore
+
+
+def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
+    """The batch brings only vectors. Fields and deletions come from the ledger, so a late batch undoes nothing."""
+    claimed = batches.lock(db, batch.id)
+    if claimed is None:
+        return
+    entries = batches.entries_of(claimed)
+    rows = items.load(db, claimed.collection_id, (entry.id for entry in entries), lock=True)
+    fresh = {
+        item.record.id: item
+        for item in batch.items
+        if item.record.id in rows and item.revision >= rows[item.record.id].content_revision
+    }
+    due = [row for row in rows.values() if row.pending and (row.id in fresh or not row.needs_vectors)]
+    if due:
+        store.ensure(claimed.collection_id, list(spaces_of(batch.settings).values()))
+        _write(store, claimed.collection_id, due, fresh)
+        items.save(db, claimed.collection_id, due)
+        collections.advance_generation(db, claimed.collection_id)
+    batches.finish(db, batch.id, left=[entry for entry in entries if rows[entry.id].pending])
+    if claimed.job_id:
+        finished = [(entry, rows[entry.id]) for entry in entries if not rows[entry.id].pending]
+        _count(db, claimed.job_id, finished if claimed.counted else [])
+
+
+def _write(store: VectorStore, collection_id: str, rows: Sequence[ItemRow], fresh: Mapping[str, BatchItem]) -> None:
+    replaced: list[str] = []
+    points: list[Point] = []
+    for row in rows:
+        if row.record is None:
+            replaced.append(row.id)
+            row.searchable, row.errors = False, []
+        elif row.needs_vectors:
+            item = fresh[row.id]
+            replaced.append(row.id)
+            points += _points(item, row)
+            row.searchable = bool(item.parts)
+            row.errors = list(item.errors) or ([] if item.parts else ["it has no text and no picture to be found by"])
+            for picture, decoded in zip(row.record.pictures, item.record.pictures, strict=True):
+                picture.digest = decoded.digest
+        else:
+            store.set_fields(collection_id, row.id, from_struct(row.record.fields))
+        row.indexed_revision = row.revision
+    if replaced:
+        store.replace(collection_id, replaced, points)
+    store.flush(collection_id)
+
+
+def _points(item: BatchItem, row: ItemRow) -> Iterator[Point]:
+    assert row.record is not None
+    fields = from_struct(row.record.fields)
+    for number, part in enumerate(item.parts):
+        picture = part.picture if part.HasField("picture") else NO_PICTURE
+        yield Point(row.id, number, picture, unpack_all(part.vectors), fields)
+
+
+def _count(db: Connection, job_id: int, finished: Sequence[tuple[Entry, ItemRow]]) -> None:
+    counts = Counter({"finished": len(finished)})
+    failures: list[Failure] = []
+    for entry, row in finished:
+        failures += [Failure(source=entry.origin, reason=error) for error in row.errors]
+        if entry.outcome == "retried":
+            counts["unchanged" if row.errors else "updated"] += 1
+        elif entry.outcome == "removed" or (row.searchable and entry.outcome != "refreshed"):
+            counts[entry.outcome] += 1
+    jobs.tally(db, job_id, counts, failures)

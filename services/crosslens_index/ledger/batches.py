@@ -1,0 +1,81 @@
+"""Batches of accepted writes, and the leases under which they are worked on."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from crosslens.internal.v1.records_pb2 import Batch, BatchItem
+from crosslens.v1.jobs_pb2 import Job
+from crosslens_index.ledger import collections, items
+from crosslens_index.ledger.collections import AnyRow
+from crosslens_index.ledger.tables import batches, jobs
+
+IN_FLIGHT = 3
+_SIZES = {"vectors": 32, "fields": 256}
+
+Outcome: TypeAlias = Literal["added", "updated", "retried", "removed", "refreshed"]
+
+
+class Entry(NamedTuple):
+    id: str
+    origin: str
+    outcome: Outcome
+    """How the job counts the item if all goes well."""
+
+
+def create(db: Connection, collection_id: str, job_id: int | None, work: Sequence[tuple[Entry, bool]]) -> None:
+    """`work` says of each entry whether it needs vectors. Those that do not have a lane of their own, and overtake."""
+    rows = []
+    for kind, size in _SIZES.items():
+        entries = [entry for entry, needs_vectors in work if needs_vectors == (kind == "vectors")]
+        owner = {"collection_id": collection_id, "job_id": job_id, "lane": f"{job_id or collection_id}/{kind}"}
+        rows += [owner | {"entries": entries[start : start + size]} for start in range(0, len(entries), size)]
+    if rows:
+        db.execute(insert(batches), rows)
+
+
+def claim(db: Connection, lease_seconds: float) -> Iterator[Batch]:
+    """Lease each lane's oldest batches, if they were never leased or their lease has lapsed."""
+    now = time.time()
+    cancelled = set(db.scalars(select(jobs.c.id).where(jobs.c.state == Job.STATE_CANCELLED)))
+    for lane in db.scalars(select(batches.c.lane).distinct()).all():
+        oldest = select(batches).where(batches.c.lane == lane).order_by(batches.c.id).limit(IN_FLIGHT)
+        for row in db.execute(oldest.with_for_update()).all():
+            if row.lease < now and row.job_id not in cancelled:
+                set_lease(db, row.id, now + lease_seconds)
+                yield _assemble(db, row)
+
+
+def lock(db: Connection, batch_id: int) -> AnyRow | None:
+    return db.execute(select(batches).where(batches.c.id == batch_id).with_for_update()).first()
+
+
+def entries_of(row: AnyRow) -> list[Entry]:
+    return [Entry(*entry) for entry in row.entries]
+
+
+def set_lease(db: Connection, batch_id: int, until: float) -> None:
+    db.execute(update(batches).where(batches.c.id == batch_id).values(lease=until))
+
+
+def void_leases(db: Connection) -> None:
+    db.execute(update(batches).where(batches.c.lease > 0).values(lease=0))
+
+
+def finish(db: Connection, batch_id: int, left: Sequence[Entry]) -> None:
+    """End a batch, or offer it again with the entries that are left."""
+    this = batches.c.id == batch_id
+    db.execute(update(batches).where(this).values(entries=left, lease=0) if left else delete(batches).where(this))
+
+
+def _assemble(db: Connection, row: AnyRow) -> Batch:
+    entries = entries_of(row)
+    rows = items.load(db, row.collection_id, (entry.id for entry in entries))
+    needy = [rows[entry.id] for entry in entries if rows[entry.id].needs_vectors]
+    return Batch(
+        id=row.id,
+        settings=collections.settings_by_id(db, row.collection_id),
+        items=[BatchItem(record=item.record, revision=item.revision) for item in needy],
+    )

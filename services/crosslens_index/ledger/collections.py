@@ -1,0 +1,116 @@
+"""Collections and their settings."""
+
+import time
+import uuid
+from collections.abc import Iterable
+from typing import Any
+
+from google.protobuf.timestamp_pb2 import Timestamp
+from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
+
+from crosslens import names
+from crosslens.errors import NotFoundError
+from crosslens.inference.models import DEFAULT_MODEL, find_model
+from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens.signals import DEFAULT_SIGNALS, check_signals
+from crosslens.v1.collections_pb2 import Collection
+from crosslens_index.ledger.tables import collections, items, sources
+
+AnyRow = Row[*tuple[Any, ...]]
+
+_BY_NAME = select(collections).where(collections.c.name == bindparam("name"))
+
+
+def timestamp(seconds: float) -> Timestamp:
+    return Timestamp(seconds=int(seconds), nanos=int(seconds % 1 * 1000) * 1_000_000)
+
+
+def find(db: Connection, name: str) -> AnyRow | None:
+    return db.execute(_BY_NAME, {"name": name}).first()
+
+
+def get(db: Connection, name: str) -> AnyRow:
+    row = find(db, name)
+    if row is None:
+        known = db.scalars(select(collections.c.name).order_by(collections.c.name).limit(10)).all()
+        way_out = f"there are: {', '.join(known)}" if known else "ingest something first"
+        raise NotFoundError(f'there is no collection "{name}"; {way_out}')
+    return row
+
+
+def settings_of(row: AnyRow) -> CollectionSettings:
+    settings = CollectionSettings.FromString(row.settings)
+    settings.generation = row.generation
+    return settings
+
+
+def settings_by_id(db: Connection, collection_id: str) -> CollectionSettings:
+    row = db.execute(select(collections).where(collections.c.id == collection_id)).first()
+    if row is None:
+        raise NotFoundError("the collection has just been deleted")
+    return settings_of(row)
+
+
+def new_settings(model_name: str = "", signals: Iterable[str] = ()) -> CollectionSettings:
+    versions = dict.fromkeys(signals, 1) or dict.fromkeys(DEFAULT_SIGNALS, 1)
+    check_signals(versions, "collection.signals")
+    model = find_model(model_name or DEFAULT_MODEL)
+    return CollectionSettings(id=uuid.uuid4().hex, model=model.name, dimensions=model.dimensions, signals=versions)
+
+
+def create(db: Connection, name: str, settings: CollectionSettings) -> AnyRow:
+    values = {"id": settings.id, "name": name, "settings": settings.SerializeToString(), "create_time": time.time()}
+    db.execute(insert(collections), values)
+    return get(db, name)
+
+
+def get_or_create(db: Connection, name: str) -> AnyRow:
+    return find(db, name) or create(db, name, new_settings())
+
+
+def remove(db: Connection, collection_id: str) -> None:
+    db.execute(delete(collections).where(collections.c.id == collection_id))
+
+
+def add_signals(db: Connection, row: AnyRow, signals: Iterable[str]) -> bool:
+    """Whether any of the signals was new to the collection."""
+    settings = CollectionSettings.FromString(row.settings)
+    new = set(signals) - set(settings.signals)
+    if new:
+        settings.signals.update(dict.fromkeys(new, 1))
+        db.execute(update(collections).where(collections.c.id == row.id).values(settings=settings.SerializeToString()))
+    return bool(new)
+
+
+def add_sources(db: Connection, collection_id: str, locations: Iterable[str]) -> None:
+    for location in set(locations) - set(_sources(db, collection_id)):
+        db.execute(insert(sources), {"collection_id": collection_id, "location": location})
+
+
+def advance_generation(db: Connection, collection_id: str) -> None:
+    generation = collections.c.generation + 1
+    db.execute(update(collections).where(collections.c.id == collection_id).values(generation=generation))
+
+
+def page(db: Connection, after: str, limit: int) -> list[AnyRow]:
+    return list(db.execute(select(collections).where(collections.c.name > after).order_by("name").limit(limit)))
+
+
+def describe(db: Connection, row: AnyRow) -> Collection:
+    settings = settings_of(row)
+    searchable = func.count().filter(items.c.searchable, items.c.record.is_not(None))
+    pending = func.count().filter(items.c.indexed_revision < items.c.revision)
+    item_count, pending_count = db.execute(select(searchable, pending).where(items.c.collection_id == row.id)).one()
+    return Collection(
+        name=names.collection_name(row.name),
+        model=settings.model,
+        signals=sorted(settings.signals),
+        sources=_sources(db, row.id),
+        item_count=item_count,
+        pending_count=pending_count,
+        create_time=timestamp(row.create_time),
+    )
+
+
+def _sources(db: Connection, collection_id: str) -> list[str]:
+    return sorted(db.scalars(select(sources.c.location).where(sources.c.collection_id == collection_id)))

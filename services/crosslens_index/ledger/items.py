@@ -1,0 +1,92 @@
+"""Item rows: loading, saving and describing them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from crosslens import names
+from crosslens.internal.v1.records_pb2 import Record
+from crosslens.locations import file_path, printable
+from crosslens.v1.items_pb2 import Item, Picture
+from crosslens_index.ledger.collections import AnyRow, timestamp
+from crosslens_index.ledger.tables import items
+
+_OF_COLLECTION = items.c.collection_id == bindparam("collection")
+_BY_IDS = select(items).where(_OF_COLLECTION, items.c.id.in_(bindparam("ids", expanding=True)))
+_BY_IDS_LOCKED = _BY_IDS.order_by(items.c.id).with_for_update()
+_UPDATE = update(items).where(_OF_COLLECTION, items.c.id == bindparam("item"))
+
+
+@dataclass
+class ItemRow:
+    id: str
+    record: Record | None = None
+    """None in a tombstone."""
+    revision: int = 0
+    content_revision: int = 0
+    indexed_revision: int = 0
+    searchable: bool = False
+    errors: list[str] = field(default_factory=list)
+    update_time: float = 0
+    stored: bool = False
+
+    @property
+    def pending(self) -> bool:
+        return self.indexed_revision < self.revision
+
+    @property
+    def needs_vectors(self) -> bool:
+        return self.record is not None and self.indexed_revision < self.content_revision
+
+
+def load(db: Connection, collection_id: str, ids: Iterable[str], *, lock: bool = False) -> dict[str, ItemRow]:
+    """The rows that exist, tombstones too."""
+    rows = db.execute(_BY_IDS_LOCKED if lock else _BY_IDS, {"collection": collection_id, "ids": list(ids)})
+    return {row.id: _from_sql(row) for row in rows}
+
+
+def page(db: Connection, collection_id: str, after: str, limit: int) -> list[ItemRow]:
+    query = select(items).where(items.c.collection_id == collection_id, items.c.id > after, items.c.record.is_not(None))
+    return [_from_sql(row) for row in db.execute(query.order_by(items.c.id).limit(limit))]
+
+
+def save(db: Connection, collection_id: str, rows: Sequence[ItemRow]) -> None:
+    if new := [_to_sql(row) | {"collection_id": collection_id, "id": row.id} for row in rows if not row.stored]:
+        db.execute(insert(items), new)
+    if old := [_to_sql(row) | {"collection": collection_id, "item": row.id} for row in rows if row.stored]:
+        db.execute(_UPDATE, old)
+
+
+def describe(collection: str, row: ItemRow, record: Record) -> Item:
+    pictures = [Picture(name=names.picture_name(collection, row.id, n)) for n in range(len(record.pictures))]
+    for picture, stored in zip(pictures, record.pictures, strict=True):
+        if path := file_path(stored.location):
+            picture.path = printable(path)
+    return Item(
+        name=names.item_name(collection, row.id),
+        id=row.id,
+        fields=record.fields,
+        pictures=pictures,
+        source=record.source,
+        state=Item.STATE_PENDING if row.pending else Item.STATE_READY if row.searchable else Item.STATE_FAILED,
+        errors=() if row.needs_vectors else row.errors,
+        update_time=timestamp(row.update_time),
+    )
+
+
+def _from_sql(row: AnyRow) -> ItemRow:
+    _, item_id, record, *state = row
+    return ItemRow(item_id, None if record is None else Record.FromString(record), *state, stored=True)  # type: ignore[misc]
+
+
+def _to_sql(row: ItemRow) -> dict[str, object]:
+    return {
+        "record": None if row.record is None else row.record.SerializeToString(),
+        "revision": row.revision,
+        "content_revision": row.content_revision,
+        "indexed_revision": row.indexed_revision,
+        "searchable": row.searchable,
+        "errors": row.errors,
+        "update_time": row.update_time,
+    }

@@ -1,0 +1,106 @@
+"""The ledger's tables. A change here needs a migration, and a test checks that the two agree."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+# SQLite counts rows by itself only in a column of type INTEGER.
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _collection_id(*, primary_key: bool = False) -> Column[str]:
+    parent = ForeignKey("collections.id", ondelete="CASCADE")
+    return Column("collection_id", Text, parent, nullable=False, primary_key=primary_key)
+
+
+collections = Table(
+    "collections",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("settings", LargeBinary, nullable=False),
+    Column("generation", BigInteger, nullable=False, default=0),
+    Column("create_time", Double, nullable=False),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    _collection_id(primary_key=True),
+    Column("location", Text, primary_key=True),
+)
+
+# A write raises `revision`. It also sets `content_revision` if the item's vectors are then out of date.
+# `indexed_revision` is the last revision that Qdrant holds durably.
+items = Table(
+    "items",
+    metadata,
+    _collection_id(primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("record", LargeBinary),  # null in a tombstone
+    Column("revision", BigInteger, nullable=False),
+    Column("content_revision", BigInteger, nullable=False),
+    Column("indexed_revision", BigInteger, nullable=False),
+    Column("searchable", Boolean, nullable=False),
+    Column("errors", JSON, nullable=False),
+    Column("update_time", Double, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _collection_id(),
+    Column("request", LargeBinary, nullable=False),
+    Column("state", Integer, nullable=False),
+    Column("reading", Boolean, nullable=False),
+    Column("attempt", Integer, nullable=False, default=0),
+    Column("lease", Double, nullable=False, default=0),
+    Column("notices", JSON, nullable=False),
+    *(
+        Column(name, Integer, nullable=False, default=0)
+        for name in ("added", "updated", "unchanged", "removed", "skipped", "failed", "total", "finished")
+    ),
+    Column("finished_before", Integer, nullable=False, default=0),  # `finished` at `start_time`
+    Column("start_time", Double, nullable=False),
+    Column("create_time", Double, nullable=False),
+    Column("end_time", Double),
+    sqlite_autoincrement=True,
+)
+
+failures = Table(
+    "failures",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("source", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
+# A row exists until its items are in Qdrant. Each lane works on its oldest few, so no lane starves another.
+batches = Table(
+    "batches",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _collection_id(),
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
+    Column("lane", Text, nullable=False),
+    Column("entries", JSON, nullable=False),
+    Column("counted", Boolean, nullable=False, default=True),  # whether its items add to its job's counts
+    Column("lease", Double, nullable=False, default=0),
+    Index("ix_batches_lane", "lane", "id"),
+    sqlite_autoincrement=True,
+)

@@ -1,0 +1,60 @@
+"""Puts the index service together."""
+
+from functools import partial
+
+import grpc
+
+from crosslens.internal.v1.index_pb2_grpc import add_LedgerServiceServicer_to_server, add_PointServiceServicer_to_server
+from crosslens.settings import Settings
+from crosslens.v1.collections_pb2_grpc import add_CollectionServiceServicer_to_server
+from crosslens.v1.jobs_pb2_grpc import add_JobServiceServicer_to_server
+from crosslens.wiring.pipeline import BATCH_PREFIX, INDEX
+from crosslens.wiring.service import Context, Service, Tasks
+from crosslens_index import tasks
+from crosslens_index.ledger import batches, jobs
+from crosslens_index.ledger.database import Database
+from crosslens_index.servicers.collections import CollectionServicer
+from crosslens_index.servicers.jobs import JobServicer
+from crosslens_index.servicers.ledger import LedgerServicer
+from crosslens_index.servicers.points import PointServicer
+from crosslens_index.state import State
+from crosslens_index.stores.contract import VectorStore
+from crosslens_index.stores.edge import EdgeStore
+
+
+class IndexService(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._state = State(context, Database(context.settings.ledger_url), _open_store(context.settings))
+
+    def register(self, server: grpc.Server) -> None:
+        add_LedgerServiceServicer_to_server(LedgerServicer(self._state), server)
+        add_PointServiceServicer_to_server(PointServicer(self._state), server)
+        add_CollectionServiceServicer_to_server(CollectionServicer(self._state), server)
+        add_JobServiceServicer_to_server(JobServicer(self._state), server)
+
+    def tasks(self) -> Tasks:
+        return {INDEX: partial(tasks.apply, self._state)}
+
+    def start_working(self) -> None:
+        """An in-memory queue died with the last process, so nobody holds the leases that it left."""
+        if self.context.settings.broker_url.startswith("memory:"):
+            self.context.blobs.delete_under(BATCH_PREFIX)
+            with self._state.database.write() as db:
+                batches.void_leases(db)
+                for job_id in jobs.running(db):
+                    jobs.resume(db, job_id)
+
+    def close(self) -> None:
+        self._state.store.close()
+        self._state.database.close()
+
+
+def _open_store(settings: Settings) -> VectorStore:
+    if settings.qdrant_url is None:
+        return EdgeStore(settings.home / "vectors")
+    from qdrant_client import QdrantClient  # It takes most of a second to import.
+
+    from crosslens_index.stores.server import ServerStore
+
+    return ServerStore(QdrantClient(settings.qdrant_url, api_key=settings.qdrant_api_key))

@@ -1,0 +1,83 @@
+"""Items and work in the ledger."""
+
+from collections.abc import Callable, Iterable
+
+from google.protobuf.empty_pb2 import Empty
+from grpc import ServicerContext
+
+from crosslens import paging
+from crosslens.internal.v1 import index_pb2 as messages
+from crosslens.internal.v1.index_pb2_grpc import LedgerServiceServicer
+from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens.v1 import items_pb2 as public
+from crosslens_index.ledger import batches, collections, items, readings
+from crosslens_index.ledger.writes import Writes
+from crosslens_index.state import State
+
+
+class LedgerServicer(LedgerServiceServicer):
+    def __init__(self, state: State) -> None:
+        self._state, self._database = state, state.database
+        self._lease_seconds = state.context.settings.lease_seconds
+
+    def GetSettings(self, request: messages.GetSettingsRequest, context: ServicerContext) -> CollectionSettings:
+        return collections.settings_of(self._state.collection(request.collection, "collection", create=request.create))
+
+    def Accept(self, request: messages.AcceptRequest, context: ServicerContext) -> Empty:
+        return self._write(request.collection_id, lambda writes: writes.put(request.records))
+
+    def PatchItems(self, request: public.BatchPatchItemsRequest, context: ServicerContext) -> Empty:
+        return self._write(self._id_of(request.parent), lambda writes: writes.patch(request.patches))
+
+    def DeleteItems(self, request: public.BatchDeleteItemsRequest, context: ServicerContext) -> Empty:
+        return self._write(self._id_of(request.parent), lambda writes: writes.delete(request.ids))
+
+    def ReadItems(self, request: public.BatchGetItemsRequest, context: ServicerContext) -> public.BatchItemsResponse:
+        rows = self._load(self._id_of(request.parent), request.ids)
+        return public.BatchItemsResponse(items=_describe(request.parent, rows))
+
+    def ReadRecords(
+        self, request: messages.ReadRecordsRequest, context: ServicerContext
+    ) -> messages.ReadRecordsResponse:
+        rows = self._load(request.collection_id, request.ids)
+        return messages.ReadRecordsResponse(records=[row.record for row in rows if row.record])
+
+    def ListItems(self, request: public.ListItemsRequest, context: ServicerContext) -> public.ListItemsResponse:
+        size, after = paging.page_size(request.page_size), paging.from_token(request.page_token, "")
+        collection_id = self._id_of(request.parent)
+        with self._database.read() as db:
+            rows, token = paging.split(items.page(db, collection_id, after, size + 1), size, lambda row: row.id)
+        return public.ListItemsResponse(items=_describe(request.parent, rows), next_page_token=token)
+
+    def Claim(self, request: Empty, context: ServicerContext) -> messages.ClaimResponse:
+        with self._database.write() as db:
+            due = list(readings.claim(db, self._lease_seconds))
+            return messages.ClaimResponse(readings=due, batches=list(batches.claim(db, self._lease_seconds)))
+
+    def Report(self, request: messages.ReportRequest, context: ServicerContext) -> messages.ReportResponse:
+        with self._database.write() as db:
+            writes = readings.report(db, request, self._lease_seconds)
+        if writes:
+            self._state.announce(writes.released)
+        return messages.ReportResponse(go_on=writes is not None)
+
+    def _id_of(self, parent: str) -> str:
+        return str(self._state.collection(parent, "parent").id)
+
+    def _load(self, collection_id: str, ids: Iterable[str]) -> list[items.ItemRow]:
+        with self._database.read() as db:
+            rows = items.load(db, collection_id, ids)
+        return [rows[item_id] for item_id in ids if item_id in rows]
+
+    def _write(self, collection_id: str, change: Callable[[Writes], None]) -> Empty:
+        with self._database.write() as db:
+            collections.settings_by_id(db, collection_id)
+            writes = Writes(db, collection_id)
+            change(writes)
+            writes.save()
+        self._state.announce(writes.released)
+        return Empty()
+
+
+def _describe(collection: str, rows: Iterable[items.ItemRow]) -> list[public.Item]:
+    return [items.describe(collection, row, row.record) for row in rows if row.record]

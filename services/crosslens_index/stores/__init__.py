@@ -1,0 +1,1 @@
+"""Where vectors live: Qdrant Edge in this process, or a Qdrant server."""

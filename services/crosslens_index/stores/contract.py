@@ -1,0 +1,87 @@
+"""What the index asks of Qdrant. One test suite holds both adapters to it."""
+
+import uuid
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import xxhash
+
+from crosslens.fields import Fields
+from crosslens.tensors import Array, Dense
+
+ITEM, PICTURE, HEAD, FIELDS = "item", "picture", "head", "fields"
+NO_PICTURE = -1
+
+
+def point_id(item: str, part: int) -> str:
+    """A hash, so that the points with the lowest ids are a fair sample."""
+    return str(uuid.UUID(bytes=xxhash.xxh3_128_digest(f"{part}/{item}".encode())))
+
+
+@dataclass(frozen=True)
+class Space:
+    """A named vector. It is sparse if it has no dimensions. Scores are dot products."""
+
+    name: str
+    dimensions: int | None
+    idf: bool = False
+
+
+@dataclass(frozen=True)
+class Point:
+    """One part of an item. Part 0 is the head."""
+
+    item: str
+    part: int
+    picture: int
+    vectors: Mapping[str, Array]
+    fields: Fields
+
+    @property
+    def id(self) -> str:
+        return point_id(self.item, self.part)
+
+    @property
+    def payload(self) -> dict[str, Any]:
+        return {ITEM: self.item, PICTURE: self.picture, HEAD: self.part == 0, FIELDS: self.fields}
+
+
+class Match(NamedTuple):
+    item: str
+    picture: int
+    score: float
+
+
+class VectorStore(Protocol):
+    """Reads of a collection or a space that does not exist find nothing."""
+
+    def ensure(self, collection: str, spaces: Sequence[Space]) -> None:
+        """Create the collection and those of the spaces that it lacks."""
+
+    def drop(self, collection: str) -> None: ...
+
+    def replace(self, collection: str, items: Collection[str], points: Sequence[Point]) -> None:
+        """Make `points` the only points of `items`."""
+
+    def set_fields(self, collection: str, item: str, fields: Fields) -> None:
+        """Replace the fields in all of an item's points, and leave their vectors alone."""
+
+    def flush(self, collection: str) -> None:
+        """Return once everything written so far would outlast a crash."""
+
+    def nearest(
+        self, collection: str, space: Space, query: Array, limit: int, items: Collection[str] | None = None
+    ) -> list[Match]:
+        """The best parts, of all items or of the given ones."""
+
+    def sample(self, collection: str, space: Space, size: int) -> list[str]:
+        """The lowest ids among the points that have the vector."""
+
+    def scores(self, collection: str, space: Space, query: Dense, points: Sequence[str]) -> list[float]:
+        """The exact scores of the given points, best first."""
+
+    def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[Dense]:
+        """The vectors of those of the points that have one."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,65 @@
+"""Gathers each probe's best items, and scores all of them under every probe."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from crosslens.internal.v1.index_pb2 import Matches, NearestRequest, Probe, ScoreRequest
+from crosslens.internal.v1.index_pb2_grpc import PointServiceStub
+from crosslens.internal.v1.ranking_pb2 import Column, RankRequest, RankResponse
+from crosslens.internal.v1.records_pb2 import Tensor
+from crosslens.tensors import pack
+
+_NO_PART = (np.nan, -1)
+
+
+@dataclass
+class _Findings:
+    """What one probe has found: each item's best part, as its score and its picture."""
+
+    probe: Probe
+    best: dict[str, tuple[float, int]] = field(default_factory=dict)
+    sample: Tensor | None = None
+    exhausted: bool = False
+
+    def add(self, matches: Matches) -> None:
+        for item, score, picture in zip(matches.items, matches.scores, matches.pictures, strict=True):
+            self.best.setdefault(item, (score, picture))
+
+    def column(self, items: list[str]) -> Column:
+        parts = [self.best.get(item, _NO_PART) for item in items]
+        scores = np.array([score for score, _ in parts], np.float32)
+        return Column(scores=pack(scores), pictures=[picture for _, picture in parts], sample=self.sample)
+
+
+def rank(points: PointServiceStub, request: RankRequest) -> RankResponse:
+    findings = [_Findings(probe) for probe in request.probes]
+    _gather(points, request, findings)
+    items = list(dict.fromkeys(item for found in findings for item in found.best))
+    _score_the_rest(points, request, findings, items)
+    columns = [found.column(items) for found in findings]
+    return RankResponse(items=items, columns=columns, exhausted=all(found.exhausted for found in findings))
+
+
+def _gather(points: PointServiceStub, request: RankRequest, findings: list[_Findings]) -> None:
+    """An item may have many parts, so fetch more until each probe has enough distinct items."""
+    limit = request.depth
+    while short := [found for found in findings if len(found.best) < request.depth and not found.exhausted]:
+        nearest = NearestRequest(settings=request.settings, probes=[found.probe for found in short], limit=limit)
+        for found, matches in zip(short, points.Nearest(nearest).matches, strict=True):
+            found.add(matches)
+            found.sample, found.exhausted = matches.sample, len(matches.items) < limit
+        limit *= 4
+
+
+def _score_the_rest(
+    points: PointServiceStub, request: RankRequest, findings: list[_Findings], items: list[str]
+) -> None:
+    wanting = [found for found in findings if not found.exhausted and len(found.best) < len(items)]
+    if wanting:
+        tasks = [
+            ScoreRequest.Task(probe=f.probe, items=[item for item in items if item not in f.best]) for f in wanting
+        ]
+        scored = points.Score(ScoreRequest(settings=request.settings, tasks=tasks))
+        for found, matches in zip(wanting, scored.matches, strict=True):
+            found.add(matches)

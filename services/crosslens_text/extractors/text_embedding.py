@@ -1,0 +1,23 @@
+"""The model's text tower."""
+
+from collections.abc import Sequence
+
+from crosslens.inference.models import find_model
+from crosslens.inference.towers import load_text_tower
+from crosslens.tensors import Dense
+from crosslens.wiring.stages import once
+
+
+class TextEmbedding:
+    stands_in_for_pictures = True
+
+    def __init__(self, model_name: str) -> None:
+        model = find_model(model_name)
+        self.version = f"text-embedding/{model.fingerprint}"
+        self._tower = once(lambda: load_text_tower(model))
+
+    def warm(self) -> None:
+        self._tower()
+
+    def extract(self, texts: Sequence[str]) -> list[Dense]:
+        return list(self._tower().embed([" ".join(text.split()) for text in texts]))

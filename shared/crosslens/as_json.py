@@ -1,0 +1,18 @@
+"""Messages as JSON, the same for the HTTP API and for `--json`."""
+
+import json
+from typing import Any
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+
+def to_dict(message: Message) -> dict[str, Any]:
+    return json_format.MessageToDict(
+        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
+
+
+def to_json(message: Message) -> str:
+    """Maps have no order of their own, so keys are sorted."""
+    return json.dumps(to_dict(message), sort_keys=True)

@@ -1,0 +1,108 @@
+"""The client's methods for one collection."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import grpc
+
+from crosslens import limits, names
+from crosslens.client.pages import pages
+from crosslens.fields import Fields, to_struct
+from crosslens.v1 import items_pb2 as messages
+from crosslens.v1.items_pb2 import Item, Patch, Picture
+from crosslens.v1.items_pb2_grpc import ItemServiceStub
+from crosslens.v1.jobs_pb2 import IngestRequest, Job
+from crosslens.v1.jobs_pb2_grpc import JobServiceStub
+from crosslens.v1.search_pb2 import SearchRequest, SearchResponse
+from crosslens.v1.search_pb2_grpc import SearchServiceStub
+
+PictureFile: TypeAlias = bytes | str | os.PathLike[str]
+"""A picture file's bytes, or its path on this machine. Either way the bytes are sent."""
+
+
+def new_item(id: str, fields: Fields | None = None, pictures: Iterable[PictureFile] = ()) -> Item:
+    return Item(id=id, fields=to_struct(fields or {}), pictures=[Picture(data=_bytes_of(each)) for each in pictures])
+
+
+class CollectionClient:
+    def __init__(self, channel: grpc.Channel, name: str) -> None:
+        self.name = names.collection_name(name)
+        self._search, self._items, self._jobs = (
+            SearchServiceStub(channel),
+            ItemServiceStub(channel),
+            JobServiceStub(channel),
+        )
+
+    def search(
+        self,
+        text: str = "",
+        *,
+        image: PictureFile = b"",
+        item: str = "",
+        signals: Sequence[str] = (),
+        limit: int = 20,
+        page_token: str = "",
+    ) -> SearchResponse:
+        """Up to `limit` hits, and the token that continues after them."""
+        request = SearchRequest(text=text, image=_bytes_of(image), item=item, signals=signals, page_token=page_token)
+        found = SearchResponse()
+        while True:
+            request.collection, request.page_size = self.name, min(limit - len(found.hits), limits.PAGE_SIZE)
+            page = self._search.Search(request)
+            found.hits.extend(page.hits)
+            found.next_page_token = page.next_page_token
+            if len(found.hits) >= limit or not page.next_page_token:
+                return found
+            request = SearchRequest(page_token=page.next_page_token)
+
+    def ingest(
+        self, *sources: str | os.PathLike[str], signals: Sequence[str] = (), columns: Mapping[str, str] | None = None
+    ) -> Job:
+        """Start a job on folders and catalogues that the server can read. `Client.wait` follows it."""
+        paths = [str(Path(source).expanduser().absolute()) for source in sources]
+        return self._jobs.Ingest(IngestRequest(collection=self.name, sources=paths, signals=signals, columns=columns))
+
+    def put(self, item: Item, *, wait: bool = True) -> Item:
+        return self._items.PutItem(messages.PutItemRequest(name=self._name(item.id), item=item, no_wait=not wait))
+
+    def get(self, id: str) -> Item:
+        return self._items.GetItem(messages.GetItemRequest(name=self._name(id)))
+
+    def items(self) -> Iterator[Item]:
+        for page in pages(self._items.ListItems, messages.ListItemsRequest(parent=self.name)):
+            yield from page.items
+
+    def patch(self, id: str, fields: Fields, *, wait: bool = True) -> Item:
+        """Set some fields. None removes one."""
+        patch = Patch(fields=to_struct(fields))
+        return self._items.PatchItem(messages.PatchItemRequest(name=self._name(id), patch=patch, no_wait=not wait))
+
+    def delete(self, id: str) -> None:
+        self._items.DeleteItem(messages.DeleteItemRequest(name=self._name(id)))
+
+    def put_many(self, items: Iterable[Item], *, wait: bool = True) -> Sequence[Item]:
+        request = messages.BatchPutItemsRequest(parent=self.name, items=items, no_wait=not wait)
+        return self._items.BatchPutItems(request).items
+
+    def get_many(self, ids: Iterable[str]) -> Sequence[Item]:
+        return self._items.BatchGetItems(messages.BatchGetItemsRequest(parent=self.name, ids=ids)).items
+
+    def patch_many(self, fields_by_id: Mapping[str, Fields], *, wait: bool = True) -> Sequence[Item]:
+        patches = [Patch(id=id, fields=to_struct(fields)) for id, fields in fields_by_id.items()]
+        request = messages.BatchPatchItemsRequest(parent=self.name, patches=patches, no_wait=not wait)
+        return self._items.BatchPatchItems(request).items
+
+    def delete_many(self, ids: Iterable[str]) -> None:
+        self._items.BatchDeleteItems(messages.BatchDeleteItemsRequest(parent=self.name, ids=ids))
+
+    def picture(self, id: str, number: int = 0) -> bytes:
+        return self._items.GetPicture(messages.GetPictureRequest(name=names.picture_name(self.name, id, number))).data
+
+    def _name(self, id: str) -> str:
+        return names.item_name(self.name, id)
+
+
+def _bytes_of(picture: PictureFile) -> bytes:
+    return picture if isinstance(picture, bytes) else Path(picture).expanduser().read_bytes()

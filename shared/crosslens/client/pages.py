@@ -1,0 +1,18 @@
+"""Walks through the pages of a list method."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from crosslens import limits
+
+Response = TypeVar("Response")
+
+
+def pages(method: Callable[[Any], Response], request: Any) -> Iterator[Response]:
+    request.page_size = limits.PAGE_SIZE
+    while True:
+        response: Any = method(request)
+        yield response
+        request.page_token = response.next_page_token
+        if not request.page_token:
+            return

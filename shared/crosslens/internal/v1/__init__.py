@@ -1,0 +1,1 @@
+"""The inner services' messages and stubs, generated from `protos/`."""

@@ -1,0 +1,75 @@
+"""Resource names: `collections/shop`, `collections/shop/items/42`, `jobs/7`."""
+
+import re
+from urllib.parse import quote, unquote
+
+from crosslens import limits
+from crosslens.errors import InvalidArgumentError
+
+_COLLECTION_ID = re.compile(r"[^\W_][\w.-]{0,62}")
+
+
+def collection_name(collection_id: str) -> str:
+    return f"collections/{collection_id}"
+
+
+def item_name(collection: str, item_id: str) -> str:
+    return f"{collection}/items/{quote(item_id, safe='')}"
+
+
+def picture_name(collection: str, item_id: str, number: int) -> str:
+    return f"{item_name(collection, item_id)}/pictures/{number}"
+
+
+def job_name(job_id: int | str) -> str:
+    return f"jobs/{job_id}"
+
+
+def parse_collection(name: str, field: str) -> str:
+    """The collection's id, from its resource name."""
+    if not name.startswith("collections/"):
+        raise InvalidArgumentError(field, f'"{name}" is not of the form collections/{{collection}}')
+    collection_id = unquote(name.removeprefix("collections/"))
+    if not _COLLECTION_ID.fullmatch(collection_id):
+        raise InvalidArgumentError(
+            field,
+            f'"{collection_id}" cannot name a collection: '
+            'use up to 63 letters, digits, "-", "_" and ".", starting with a letter or digit',
+        )
+    return collection_id
+
+
+def parse_item(name: str, field: str) -> tuple[str, str]:
+    """The collection's resource name and the item's id."""
+    match = re.fullmatch(r"(collections/[^/]*)/items/([^/]*)", name)
+    if not match:
+        raise InvalidArgumentError(
+            field, f'"{name}" is not of the form collections/{{collection}}/items/{{id}}, with the id percent-encoded'
+        )
+    parse_collection(match[1], field)
+    return match[1], check_item_id(unquote(match[2]), field)
+
+
+def parse_picture(name: str, field: str) -> tuple[str, str, int]:
+    """The collection's resource name, the item's id and the picture's number."""
+    match = re.fullmatch(r"(.*)/pictures/([0-9]{1,9})", name)
+    if not match:
+        raise InvalidArgumentError(field, f'"{name}" does not end in /pictures/{{number}}')
+    return *parse_item(match[1], field), int(match[2])
+
+
+def parse_job(name: str, field: str) -> int:
+    match = re.fullmatch(r"jobs/([0-9]{1,18})", name)
+    if not match:
+        raise InvalidArgumentError(field, f'"{name}" is not of the form jobs/{{number}}')
+    return int(match[1])
+
+
+def check_item_id(item_id: str, field: str) -> str:
+    if not item_id:
+        raise InvalidArgumentError(field, "an item needs an id")
+    if len(item_id.encode()) > limits.ID_BYTES:
+        raise InvalidArgumentError(field, f"an id may be up to {limits.ID_BYTES} bytes long")
+    if "\0" in item_id:
+        raise InvalidArgumentError(field, "an id cannot hold a NUL character")
+    return item_id

@@ -1,0 +1,42 @@
+"""Where things are, read from the environment. Every backing service has an embedded default."""
+
+import os
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+DEFAULT_COLLECTION = "default"
+DEFAULT_HTTP_PORT = 8470
+DEFAULT_GRPC_PORT = 8471
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    qdrant_url: str | None = None
+    """A Qdrant server. Without one, vectors live in Qdrant Edge under the home."""
+    qdrant_api_key: str | None = field(default=None, repr=False)
+    broker_url: str = "memory://"
+    credential: str = field(default_factory=secrets.token_urlsafe, repr=False)
+    """What inner services ask of their callers."""
+    lease_seconds: float = 60
+    """How long claimed work may go unheard of before it is handed out again."""
+
+    @property
+    def ledger_url(self) -> str:
+        return f"sqlite:///{self.home / 'ledger.sqlite'}"
+
+    @property
+    def blobs_url(self) -> str:
+        return str(self.home / "blobs")
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        home = os.environ.get("CROSSLENS_HOME") or user_data_path("crosslens", appauthor=False)
+        return cls(
+            home=Path(home).expanduser().absolute(),
+            qdrant_url=os.environ.get("CROSSLENS_QDRANT_URL"),
+            qdrant_api_key=os.environ.get("CROSSLENS_QDRANT_API_KEY"),
+        )

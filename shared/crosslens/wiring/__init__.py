@@ -1,0 +1,1 @@
+"""How services reach each other: gRPC, queues and blobs."""

@@ -1,0 +1,45 @@
+"""gRPC channels whose calls carry a credential and raise Crosslens's own errors."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import grpc
+
+from crosslens.errors import UnavailableError
+from crosslens.wiring.statuses import to_error
+
+CREDENTIAL_HEADER = "authorization"
+
+
+class _Channel:
+    """Offers what generated stubs ask of a channel. It costs less per call than a client interceptor."""
+
+    def __init__(self, address: str, credential: str | None) -> None:
+        options = {
+            "grpc.max_receive_message_length": -1,
+            "grpc.enable_http_proxy": 0,
+            "grpc.max_reconnect_backoff_ms": 1000,
+        }
+        self._address = address
+        self._channel = grpc.insecure_channel(address, options=list(options.items()))
+        self._metadata = ((CREDENTIAL_HEADER, f"Bearer {credential}"),) if credential else ()
+
+    def unary_unary(self, method: str, **options: Any) -> Callable[..., Any]:
+        send: Callable[..., Any] = self._channel.unary_unary(method, **options)
+
+        def call(request: Any, timeout: float | None = None) -> Any:
+            try:
+                return send(request, timeout=timeout, metadata=self._metadata)
+            except grpc.RpcError as failure:
+                if failure.code() is grpc.StatusCode.UNAVAILABLE:
+                    raise UnavailableError(f"no answer from {self._address}: {failure.details()}") from None
+                raise to_error(failure) from None
+
+        return call
+
+    def close(self) -> None:
+        self._channel.close()
+
+
+def connect(address: str, credential: str | None = None) -> grpc.Channel:
+    return cast("grpc.Channel", _Channel(address, credential))

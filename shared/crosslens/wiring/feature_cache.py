@@ -1,0 +1,33 @@
+"""Costly features, kept by the hash of their content, so that the same content is never computed twice."""
+
+import xxhash
+
+from crosslens.internal.v1.records_pb2 import Tensor
+from crosslens.wiring.blobs import Blobs
+
+_CHECKSUM_BYTES = 8
+
+
+def digest_of(content: bytes) -> str:
+    return xxhash.xxh3_128_hexdigest(content)
+
+
+class FeatureCache:
+    """Entries are not synced to disk, so each carries a checksum, and one that a power cut damaged is a miss."""
+
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
+
+    def get(self, version: str, digest: str) -> Tensor | None:
+        """`version` names the extractor and everything else that its result depends on."""
+        entry = self._blobs.read(_key(version, digest)) or b""
+        checksum, content = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
+        return Tensor.FromString(content) if checksum == xxhash.xxh3_64_digest(content) else None
+
+    def put(self, version: str, digest: str, feature: Tensor) -> None:
+        content = feature.SerializeToString()
+        self._blobs.write(_key(version, digest), xxhash.xxh3_64_digest(content) + content)
+
+
+def _key(version: str, digest: str) -> str:
+    return f"features/{version}/{digest[:2]}/{digest}"

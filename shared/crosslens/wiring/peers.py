@@ -1,0 +1,31 @@
+"""Stubs for the inner services."""
+
+from collections.abc import Mapping
+
+from crosslens.internal.v1.encoding_pb2_grpc import EncodingServiceStub
+from crosslens.internal.v1.image_pb2_grpc import ImageServiceStub
+from crosslens.internal.v1.index_pb2_grpc import LedgerServiceStub, PointServiceStub
+from crosslens.internal.v1.intake_pb2_grpc import IntakeServiceStub
+from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceStub
+from crosslens.internal.v1.text_pb2_grpc import TextServiceStub
+from crosslens.v1.collections_pb2_grpc import CollectionServiceStub
+from crosslens.v1.jobs_pb2_grpc import JobServiceStub
+from crosslens.wiring.channels import connect
+
+
+class Peers:
+    def __init__(self, addresses: Mapping[str, str], credential: str) -> None:
+        self._channels = channels = {name: connect(address, credential) for name, address in addresses.items()}
+        self.intake = IntakeServiceStub(channels["intake"])
+        self.image = ImageServiceStub(channels["image"])
+        self.text = TextServiceStub(channels["text"])
+        self.encoding = EncodingServiceStub(channels["encoding"])
+        self.ranking = RankingServiceStub(channels["ranking"])
+        self.points = PointServiceStub(channels["index"])
+        self.ledger = LedgerServiceStub(channels["index"])
+        self.collections = CollectionServiceStub(channels["index"])
+        self.jobs = JobServiceStub(channels["index"])
+
+    def close(self) -> None:
+        for channel in self._channels.values():
+            channel.close()

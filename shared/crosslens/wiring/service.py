@@ -1,0 +1,55 @@
+"""What the launcher knows of a service."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import grpc
+
+from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens.settings import Settings
+from crosslens.wiring.blobs import Blobs
+from crosslens.wiring.peers import Peers
+from crosslens.wiring.pipeline import Pipeline
+from crosslens.wiring.queues import Queues
+
+Tasks = Mapping[str, Callable[..., None]]
+
+
+@dataclass(frozen=True)
+class Context:
+    """Everything a service may reach outside itself."""
+
+    settings: Settings
+    peers: Peers
+    queues: Queues
+    blobs: Blobs
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self.queues, self.blobs)
+
+
+class Service(ABC):
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    @abstractmethod
+    def register(self, server: grpc.Server) -> None:
+        """Add the service's servicers to a server."""
+
+    def tasks(self) -> Tasks:
+        """The Celery tasks that it runs, by name."""
+        return {}
+
+    def warm(self, settings: CollectionSettings) -> None:  # noqa: B027
+        """Load now what the first request to such a collection would otherwise wait for."""
+
+    def start_working(self) -> None:  # noqa: B027
+        """Called just before its tasks are first consumed."""
+
+    def stop_working(self) -> None:  # noqa: B027
+        """Make running tasks end soon. The ledger keeps what they leave."""
+
+    def close(self) -> None:  # noqa: B027
+        """Called once no request or task is running."""

@@ -1,0 +1,43 @@
+"""Errors as gRPC statuses, and back."""
+
+import grpc
+from google.protobuf.any_pb2 import Any
+from google.rpc import code_pb2
+from google.rpc.error_details_pb2 import BadRequest
+from google.rpc.status_pb2 import Status
+from grpc_status import rpc_status
+
+from crosslens.errors import CrosslensError, InvalidArgumentError, UnavailableError
+
+# A status travels in a header, whose size gRPC limits, and a message may quote a long value.
+_LONGEST_MESSAGE = 600
+
+
+def to_status(error: CrosslensError) -> Status:
+    status = Status(code=code_pb2.Code.Value(error.status), message=_shorten(str(error)))
+    if isinstance(error, InvalidArgumentError):
+        violation = BadRequest.FieldViolation(field=_shorten(error.field), description=_shorten(error.reason))
+        detail = Any()
+        detail.Pack(BadRequest(field_violations=[violation]))
+        status.details.append(detail)
+    return status
+
+
+def to_error(failure: grpc.RpcError) -> CrosslensError:
+    code, message = failure.code(), failure.details() or ""
+    status = rpc_status.from_call(failure)  # type: ignore[arg-type]
+    for detail in status.details if status else ():
+        if detail.Unpack(bad_request := BadRequest()):
+            violation = bad_request.field_violations[0]
+            return InvalidArgumentError(violation.field, violation.description)
+    if code in (grpc.StatusCode.CANCELLED, grpc.StatusCode.DEADLINE_EXCEEDED):
+        return UnavailableError(message)
+    kinds = {kind.status: kind for kind in CrosslensError.__subclasses__() if kind is not InvalidArgumentError}
+    return kinds.get(code.name, CrosslensError)(message)
+
+
+def _shorten(text: str) -> str:
+    encoded, half = text.encode(errors="replace"), _LONGEST_MESSAGE // 2
+    if len(encoded) > _LONGEST_MESSAGE:
+        encoded = encoded[:half] + b"..." + encoded[-half:]
+    return encoded.decode(errors="ignore")
