@@ -20,8 +20,11 @@ from crosslens.inference.siglip.runtime import Network, settings
 from crosslens.inference.siglip.tokens import TokenTable
 
 TOKEN_TABLE = "text_model.embeddings.token_embedding.weight"
-LEAST_COSINE = 0.98
-"""The lowest mean cosine to the reference vectors at which a precision is trusted."""
+LEAST_COSINE = 0.997
+"""The lowest mean cosine to the reference vectors at which a precision is trusted.
+
+Sound int8 gives 0.999. Int8 whose sums overflow gives 0.98 to 0.995.
+"""
 
 
 def unpack(checkpoint: Path, tokenizer: Path, folder: Path) -> None:
