@@ -14,6 +14,8 @@ class Worker:
     def __init__(self, queues: Queues, tasks: Tasks) -> None:
         for name, task in tasks.items():
             queues.app.task(name=name, shared=False, lazy=False, typing=False)(_as_function(task))
+        queues.app.set_default()  # The pool's threads look their tasks up in the default app.
+        ready = threading.Event()
         self._controller = queues.app.WorkController(
             hostname="crosslens",
             queues=sorted({name.partition(".")[0] for name in tasks}),
@@ -24,7 +26,6 @@ class Worker:
             without_mingle=True,
             ready_callback=lambda _consumer: ready.set(),
         )
-        ready = threading.Event()
         threading.Thread(target=self._controller.start, name="celery", daemon=True).start()
         ready.wait()
 

@@ -18,7 +18,7 @@ class Settings:
     qdrant_url: str | None = None
     """A Qdrant server. Without one, vectors live in Qdrant Edge under the home."""
     qdrant_api_key: str | None = field(default=None, repr=False)
-    broker_url: str = "memory://"
+    broker_url: str = "memory://localhost"
     credential: str = field(default_factory=secrets.token_urlsafe, repr=False)
     """What inner services ask of their callers."""
     lease_seconds: float = 60

@@ -64,7 +64,7 @@ class Client:
         return self._jobs.GetJob(job_messages.GetJobRequest(name=name))
 
     def list_jobs(self, collection: str | None = None) -> Iterator[Job]:
-        request = job_messages.ListJobsRequest(collection=collection and names.collection_name(collection))
+        request = job_messages.ListJobsRequest(collection=names.collection_name(collection) if collection else "")
         for page in pages(self._jobs.ListJobs, request):
             yield from page.jobs
 

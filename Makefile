@@ -1,0 +1,51 @@
+# `make run` and `make test` need only Python 3.11 or later. They fetch uv, and uv fetches the rest.
+
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
+SYNC := $(UV) sync --frozen --inexact --quiet
+RUN := $(UV) run --no-sync
+
+# Demo photos get a collection of their own, so that they never turn up among yours.
+FOLDER ?=
+COLLECTION ?= $(if $(FOLDER),default,demo)
+QUERY ?= $(if $(FOLDER),a dog on a beach,a cup of coffee)
+PORT ?= 8470
+GRPC_PORT ?= 8471
+export FOLDER COLLECTION QUERY
+
+.PHONY: run test lint generate bench uv
+
+run: uv
+	@echo "Installing Crosslens into .venv"
+	@$(SYNC) --no-default-groups
+	@$(RUN) crosslens ingest "$${FOLDER:-demo/photos}" -c "$$COLLECTION" || [ $$? -eq 1 ]
+	@printf '\n$$ .venv/bin/crosslens search "%s" -c %s --limit 5\n' "$$QUERY" "$$COLLECTION"
+	@$(RUN) crosslens search "$$QUERY" -c "$$COLLECTION" --limit 5
+	@echo
+	@$(RUN) crosslens serve --port $(PORT) --grpc-port $(GRPC_PORT)
+
+test: uv
+	$(SYNC) $(if $(EXTRA),--extra $(EXTRA))
+	$(RUN) pytest $(ARGS)
+
+lint: uv
+	$(SYNC) --extra transformers
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(RUN) lint-imports
+	$(RUN) python scripts/generate.py --check
+	$(RUN) buf lint
+	$(RUN) buf format --diff --exit-code --path protos
+
+generate: uv
+	$(SYNC)
+	$(RUN) python scripts/generate.py
+
+DATA ?= ../shared/data
+bench: uv
+	$(SYNC) --group bench --extra transformers
+	$(RUN) python -m benchmarks "$(DATA)" $(ARGS)
+
+uv:
+	@[ -x "$(UV)" ] || $(PYTHON) scripts/get_uv.py .tools/uv

@@ -1,0 +1,77 @@
+"""Runs the product as a user does: real processes on a home of their own."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+DEMO = ROOT / "demo/photos"
+DATA = Path(os.environ.get("CROSSLENS_TEST_DATA", ROOT.parent / "shared/data"))
+COMMAND = str(Path(sys.executable).with_name("crosslens"))
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are absent: set CROSSLENS_TEST_DATA")
+
+
+def photo(name):
+    return (DEMO / f"{name}.jpg").read_bytes()
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+class Home:
+    def __init__(self, folder, **environment):
+        self.folder = Path(folder)
+        self.environment = os.environ | {"CROSSLENS_HOME": str(folder)} | environment
+
+    def start(self, *arguments):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
+        return subprocess.Popen([COMMAND, *map(str, arguments)], env=self.environment, text=True, **pipes)
+
+    def run(self, *arguments, exits=0):
+        process = self.start(*arguments)
+        stdout, stderr = process.communicate()
+        assert process.returncode == exits, stderr
+        assert "Traceback" not in stderr
+        return subprocess.CompletedProcess(arguments, exits, stdout, stderr)
+
+    def json(self, *arguments, exits=0):
+        return json.loads(self.run(*arguments, "--json", exits=exits).stdout)
+
+    def inferences(self):
+        """Differs after any run of the model on an item, since each run writes its result to the cache."""
+        return {path: path.stat().st_mtime_ns for path in self.folder.glob("blobs/features/*/*/*/[!.]*")}
+
+
+class Server:
+    def __init__(self, home, *arguments):
+        self.home, self._log = home, home.folder.with_suffix(".log")
+        command = [COMMAND, "serve", "--port", "0", "--grpc-port", "0", *arguments]
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(command, env=home.environment, stderr=log)
+        eventually(lambda: "Ready" in self.log or self.process.poll() is not None, seconds=280)
+        assert self.process.poll() is None, self.log
+        self.url, self.grpc = re.search(r"HTTP +(\S+)", self.log)[1], re.search(r"gRPC +(\S+)", self.log)[1]
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_exception):
+        self.process.terminate()
+        self.process.wait()
+        assert "Traceback" not in self.log, self.log

@@ -1,0 +1,134 @@
+"""The ledger and a real Edge shard, driven as the services drive them, with batches late, twice and lost."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crosslens.errors import FailedPreconditionError
+from crosslens.fields import to_struct
+from crosslens.internal.v1.records_pb2 import Record
+from crosslens.tensors import pack_all
+from crosslens.v1.items_pb2 import Patch
+from crosslens_index.applying import apply
+from crosslens_index.ledger import batches, collections, items, tables
+from crosslens_index.ledger.database import FORMAT_VERSION, Database
+from crosslens_index.ledger.writes import Writes
+from crosslens_index.stores.contract import Space
+from crosslens_index.stores.edge import EdgeStore
+
+SPACE = Space("semantic.text@1", 2)
+
+
+class Index:
+    """An item's title is a number, and its vector holds that number, so the shard shows which revision it has."""
+
+    def __init__(self, folder):
+        self.database, self.store = Database(f"sqlite:///{folder}/ledger"), EdgeStore(Path(folder))
+        shop = collections.new_settings()
+        shop.dimensions, self.id = 2, shop.id
+        with self.database.write() as db:
+            collections.create(db, "shop", shop)
+
+    def write(self, change):
+        with self.database.write() as db:
+            change(writes := Writes(db, self.id))
+            writes.save()
+
+    def put(self, item, number):
+        self.write(lambda writes: writes.put([Record(id=item, fields=to_struct({"title": str(number)}))]))
+
+    def claim(self, lease_seconds=60):
+        with self.database.write() as db:
+            claimed = list(batches.claim(db, lease_seconds))
+        for item in (item for batch in claimed for item in batch.items):
+            item.parts.add(vectors=pack_all({SPACE.name: np.array([int(item.record.fields["title"]), 0], np.float32)}))
+        return claimed
+
+    def apply(self, batch):
+        with self.database.write() as db:
+            apply(db, self.store, batch)
+
+    def shard(self):
+        return {match.item: match.score for match in self.store.nearest(self.id, SPACE, np.array([1.0, 0]), 99)}
+
+    def close(self):
+        self.store.close()
+        self.database.close()
+
+
+@pytest.fixture
+def index(tmp_path):
+    with closing(Index(tmp_path)) as opened:
+        yield opened
+
+
+STEPS = st.tuples(
+    st.sampled_from(["put", "put", "patch", "delete", "claim", "apply", "apply"]),
+    st.sampled_from("ab"),
+    st.integers(1, 4),
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(STEPS, min_size=5, max_size=25))
+def test_shard_ends_up_with_the_last_writes_whatever_happens_to_the_batches(steps):
+    with tempfile.TemporaryDirectory() as folder, closing(Index(folder)) as index:
+        expected, in_flight = {}, []
+        for step, item, number in steps:
+            if step == "put":
+                index.put(item, number)
+                expected[item] = number
+            elif step == "patch" and item in expected:
+                patch = Patch(id=item, fields=to_struct({"price": number}))
+                index.write(lambda writes, patch=patch: writes.patch([patch]))
+            elif step == "delete" and expected.pop(item, None):
+                index.write(lambda writes, item=item: writes.delete([item]))
+            elif step == "claim":
+                in_flight += index.claim(lease_seconds=-1)
+            elif step == "apply" and in_flight:
+                index.apply(in_flight[-number % len(in_flight)])
+        while swept := index.claim(lease_seconds=-1):
+            for batch in swept:
+                index.apply(batch)
+        for late in in_flight:
+            index.apply(late)
+        assert index.shard() == expected
+        with index.database.read() as db:
+            assert not any(row.pending for row in items.load(db, index.id, "ab").values())
+
+
+def test_only_a_few_batches_are_in_flight_and_a_patch_overtakes_them(index):
+    index.put("patched", 1)
+    index.apply(index.claim()[0])
+    for number in range(10):
+        index.put(str(number), number)
+    assert len(index.claim()) == batches.IN_FLIGHT
+    assert index.claim() == []
+    index.write(lambda writes: writes.patch([Patch(id="patched", fields=to_struct({"price": 2}))]))
+    [batch] = index.claim()
+    assert batch.items == []
+
+
+def test_migrations_make_the_tables_that_the_code_uses(index):
+    with index.database.read() as db:
+        context = MigrationContext.configure(db)
+        assert compare_metadata(context, tables.metadata) == []
+        assert context.get_current_revision() == str(FORMAT_VERSION)
+
+
+def test_ledger_of_a_newer_format_is_refused_and_left_untouched(tmp_path):
+    Database(f"sqlite:///{tmp_path}/ledger").close()
+    with closing(sqlite3.connect(tmp_path / "ledger")) as db, db:
+        db.execute("UPDATE alembic_version SET version_num = '99'")
+    before = (tmp_path / "ledger").read_bytes()
+    with pytest.raises(FailedPreconditionError, match="newer Crosslens"):
+        Database(f"sqlite:///{tmp_path}/ledger")
+    assert (tmp_path / "ledger").read_bytes() == before

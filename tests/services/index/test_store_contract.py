@@ -1,0 +1,124 @@
+"""One suite for both adapters. The server adapter runs on qdrant-client's local mode, and on QDRANT_URL if set."""
+
+import math
+import os
+import uuid
+
+import numpy as np
+import pytest
+from qdrant_client import QdrantClient
+
+from crosslens.tensors import Sparse
+from crosslens_index.stores.contract import Point, Space, point_id
+from crosslens_index.stores.edge import EdgeStore
+from crosslens_index.stores.server import ServerStore
+
+DENSE, OTHER, WORDS = Space("semantic.picture@1", 2), Space("semantic.text@1", 2), Space("words.bm25@1", None, idf=True)
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*[lL]ocal (Qdrant|mode)")
+
+
+@pytest.fixture(params=["edge", "local mode", "server"])
+def open_store(request, tmp_path):
+    if request.param == "edge":
+        return lambda: EdgeStore(tmp_path)
+    if request.param == "local mode":
+        return lambda: ServerStore(QdrantClient(path=str(tmp_path)))
+    if "QDRANT_URL" not in os.environ:
+        pytest.skip("set QDRANT_URL to run this on a Qdrant server")
+    return lambda: ServerStore(QdrantClient(os.environ["QDRANT_URL"]))
+
+
+@pytest.fixture
+def shop():
+    return uuid.uuid4().hex
+
+
+@pytest.fixture
+def store(open_store, shop):
+    opened = open_store()
+    opened.ensure(shop, [DENSE, OTHER, WORDS])
+    yield opened
+    opened.drop(shop)
+    opened.close()
+
+
+def dense(*values):
+    return np.array(values, np.float32)
+
+
+def terms(*indices):
+    return Sparse(np.array(indices, np.uint32), np.ones(len(indices), np.float32))
+
+
+def put(store, shop, item, *parts, space=DENSE):
+    store.replace(shop, [item], [Point(item, n, n, {space.name: part}, {"price": 1}) for n, part in enumerate(parts)])
+
+
+def test_nearest_gives_parts_by_dot_product(store, shop):
+    put(store, shop, "a", dense(1, 0), dense(0, 1))
+    put(store, shop, "b", dense(0.5, 0.5))
+    assert store.nearest(shop, DENSE, dense(0, 1), 2) == [("a", 1, 1), ("b", 0, 0.5)]
+    assert store.nearest(shop, DENSE, dense(0, 1), 9, items=["b", "absent"]) == [("b", 0, 0.5)]
+
+
+def test_replace_removes_leftover_parts_and_vectors(store, shop):
+    put(store, shop, "a", dense(1, 0), dense(0, 1))
+    put(store, shop, "b", dense(1, 0))
+    put(store, shop, "a", dense(0, 1), space=OTHER)
+    assert [match.item for match in store.nearest(shop, DENSE, dense(1, 1), 9)] == ["b"]
+    put(store, shop, "a")
+    assert store.nearest(shop, OTHER, dense(1, 1), 9) == []
+
+
+def test_set_fields_keeps_vectors_and_revives_nothing(store, shop):
+    put(store, shop, "a", dense(1, 0))
+    store.set_fields(shop, "a", {"price": 2})
+    store.set_fields(shop, "absent", {"price": 2})
+    assert store.nearest(shop, DENSE, dense(1, 0), 9) == [("a", 0, 1)]
+
+
+def test_idf_counts_only_the_points_that_are_left(store, shop):
+    for item, indices in {"a": (1, 2**32 - 1), "b": (1,), "c": (1,), "d": (2**32 - 1,)}.items():
+        put(store, shop, item, terms(*indices), space=WORDS)
+    put(store, shop, "d")
+    [match] = store.nearest(shop, WORDS, terms(2**32 - 1), 9, items=["a"])
+    assert match.score == pytest.approx(math.log(1 + (3 - 1 + 0.5) / (1 + 0.5)), rel=1e-4)
+
+
+def test_sample_is_the_lowest_ids_that_have_the_vector(store, shop):
+    for n in range(12):
+        put(store, shop, str(n), dense(n, 0), space=DENSE if n % 2 else OTHER)
+    lowest = sorted(range(1, 12, 2), key=lambda n: point_id(str(n), 0))[:3]
+    sample = store.sample(shop, DENSE, 3)
+    assert sample == [point_id(str(n), 0) for n in lowest]
+    assert store.scores(shop, DENSE, dense(1, 0), sample) == sorted(lowest, reverse=True)
+
+
+def test_dense_vectors_leaves_out_points_without_one(store, shop):
+    put(store, shop, "a", dense(0.25, 1))
+    put(store, shop, "b", dense(1, 0), space=OTHER)
+    found = store.dense_vectors(shop, DENSE, [point_id(item, 0) for item in ("a", "b", "absent")])
+    assert np.array_equal(found, [[0.25, 1]])
+
+
+def test_what_does_not_exist_finds_nothing(store, shop):
+    assert store.nearest("absent", DENSE, dense(1, 0), 9) == store.sample(shop, Space("vlad@1", 2), 9) == []
+    put(store, shop, "a", dense(1, 0))
+    store.drop(shop)
+    assert store.nearest(shop, DENSE, dense(1, 0), 9) == []
+
+
+def test_flushed_points_and_a_space_added_later_are_there_after_reopening(open_store, shop):
+    first = open_store()
+    first.ensure(shop, [WORDS])
+    put(first, shop, "old", terms(1), space=WORDS)
+    first.ensure(shop, [WORDS, DENSE])
+    put(first, shop, "new", dense(1, 0))
+    first.flush(shop)
+    first.close()
+    second = open_store()
+    assert second.nearest(shop, DENSE, dense(1, 0), 9) == [("new", 0, 1)]
+    assert [match.item for match in second.nearest(shop, WORDS, terms(1), 9)] == ["old"]
+    second.drop(shop)
+    second.close()
