@@ -1,0 +1,20 @@
+"""`make bench`: the product beside the peer recipe, in one run."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import quality, speed
+
+PARTS = {"ingest": speed.ingestion, "search": speed.search, "quality": quality.measure}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets that docs/benchmarks.md describes")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all unless given")
+    arguments = parser.parse_args()
+    if not (arguments.data / "photos").is_dir():
+        parser.error(f"{arguments.data} has no data sets; see docs/benchmarks.md, and pass DATA=FOLDER")
+    for part in arguments.parts or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[part](arguments.data.resolve(), Path(scratch))
