@@ -27,7 +27,9 @@ def ndcg_at_10(ranked: list[str], relevant: set[str]) -> float:
     return gain / sum(1 / log2(rank + 1) for rank in range(1, min(len(relevant), 10) + 1))
 
 
-def score(collection: CollectionClient, folder: Path, measure: Measure, limit: int, signals: Sequence[str] = ()) -> float:
+def score(
+    collection: CollectionClient, folder: Path, measure: Measure, limit: int, signals: Sequence[str] = ()
+) -> float:
     relevant = defaultdict(set)
     for query, _, item, grade in map(str.split, (folder / "qrels.txt").read_text().splitlines()):
         if int(grade):

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from http.client import HTTPConnection
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
@@ -13,24 +14,28 @@ from benchmarks.peer import Peer
 from crosslens.client import Client
 from tests.product import Home, Server
 
-_CAMERA_FILES = 300
+_CAMERA_FILES, _INGEST_TURNS = 480, 4
 _QUERIES, _TURN = 300, 50
 
 
 def ingestion(data: Path, scratch: Path) -> None:
     peer = Peer()
-    folders = {"1,000 photos": data / "photos/images", "5-megapixel files": _camera_files(data, scratch / "camera")}
-    for number, (label, folder) in enumerate(folders.items()):
-        paths = sorted(folder.iterdir())
-        peer.ingest(paths[:8])
-        served, alone = Home(scratch / f"served-{number}"), Home(scratch / f"alone-{number}")
-        with Server(served):
-            warm = _seconds(served.run, "ingest", folder)
-        theirs = _seconds(peer.ingest, paths)
-        cold = _seconds(alone.run, "ingest", folder)
-        print(f"ingest {label}: peer {len(paths) / theirs:.1f} a second, its model loaded")
-        print(f"  crosslens ingest, with a server: {len(paths) / warm:.1f} a second, {theirs / warm:.2f}×")
-        print(f"  crosslens ingest, start-up included: {len(paths) / cold:.1f} a second, {theirs / cold:.2f}×")
+    camera = sorted((data / "camera").iterdir())
+    kinds = {
+        "1,000 photos": sorted((data / "photos/images").iterdir()),
+        "5-megapixel files": list(islice(cycle(camera), _CAMERA_FILES)),
+    }
+    for number, (label, originals) in enumerate(kinds.items()):
+        turns = _copies(originals, scratch / f"files-{number}")
+        theirs = ours = 0.0
+        with Server(Home(scratch / f"served-{number}")) as server, Client(server.grpc) as client:
+            for folder in turns:
+                theirs += _seconds(peer.ingest, sorted(folder.iterdir()))
+                ours += _seconds(lambda source: client.wait(client.collection().ingest(source)), folder)
+        cold = _seconds(Home(scratch / f"alone-{number}").run, "ingest", *turns)
+        print(f"ingest {label}: peer {len(originals) / theirs:.1f} a second, its model loaded")
+        print(f"  a running server: {len(originals) / ours:.1f} a second, {theirs / ours:.2f}×")
+        print(f"  crosslens ingest, start-up included: {len(originals) / cold:.1f} a second, {theirs / cold:.2f}×")
 
 
 def search(data: Path, scratch: Path) -> None:
@@ -54,7 +59,9 @@ def search(data: Path, scratch: Path) -> None:
                 time.sleep(0.3)  # The last one's threads spin for a while.
                 times[way] += [_seconds(ask, captions.pop()) for _ in range(_TURN)]
         for way, seconds in times.items():
-            print(f"text search, {way}: {median(seconds) * 1000:.1f} ms, {median(times['peer']) / median(seconds):.2f}×")
+            print(
+                f"text search, {way}: {median(seconds) * 1000:.1f} ms, {median(times['peer']) / median(seconds):.2f}×"
+            )
         by_picture = median(_seconds(lambda path: photos.search(image=path), path) for path in pictures[:50])
         print(f"picture search, gRPC: {by_picture * 1000:.1f} ms")
         print(f"crosslens search, with a server: {_command_seconds(home):.2f} s")
@@ -64,13 +71,13 @@ def search(data: Path, scratch: Path) -> None:
     print(f"crosslens search, with no server: {_command_seconds(home):.2f} s")
 
 
-def _camera_files(data: Path, folder: Path) -> Path:
-    """Copies that differ in a trailing number, so that no cache knows them."""
-    originals = [path.read_bytes() for path in sorted((data / "camera").iterdir())]
-    folder.mkdir()
-    for number in range(_CAMERA_FILES):
-        (folder / f"IMG_{number:04}.jpg").write_bytes(originals[number % len(originals)] + str(number).encode())
-    return folder
+def _copies(originals: list[Path], root: Path) -> list[Path]:
+    """A folder for each turn. The copies differ in a trailing number, so that no cache knows them."""
+    folders = [root / str(turn) for turn in range(_INGEST_TURNS)]
+    for number, (original, folder) in enumerate(zip(originals, cycle(folders))):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"IMG_{number:04}.jpg").write_bytes(original.read_bytes() + str(number).encode())
+    return folders
 
 
 def _command_seconds(home: Home) -> float:

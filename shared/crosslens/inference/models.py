@@ -60,7 +60,7 @@ def find_model(name: str) -> Model:
     if not (find_spec("transformers") and find_spec("torch")):
         raise FailedPreconditionError(
             f'model "{name}" needs the transformers extra, which is not installed: '
-            'run `pip install "crosslens[transformers]"`, or `uv sync --extra transformers` in a checkout'
+            'in a checkout, run `uv tool install ".[transformers]"` or `uv sync --extra transformers`'
         )
     source = name.removeprefix(TRANSFORMERS_PREFIX)
     if row := table.get(source):

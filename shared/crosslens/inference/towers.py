@@ -16,8 +16,6 @@ class ImageTower(Protocol):
     """Embeds pictures. Thread-safe, and releases the GIL while it computes."""
 
     precision: str
-    streams: int
-    """How many threads should call `embed` at once to fill the machine."""
 
     def embed(self, pixels: Sequence[Pixels]) -> Vectors:
         """Give a unit row for each array made by `to_pixels`."""

@@ -15,11 +15,13 @@ _LEAST_DEVIATION = 0.01
 _UNRELATED = {
     DEFAULT_MODEL: {
         frozenset({"picture"}): (0.50, 0.07),
-        frozenset({"text"}): (0.60, 0.07),
-        frozenset({"picture", "text"}): (0.00, 0.03),
+        frozenset({"text"}): (0.70, 0.15),
+        frozenset({"picture", "text"}): (0.00, 0.035),
     }
 }
 _PRIOR_MEMBERS = 16
+# The model learnt to match texts with pictures. Between two texts, its cosine says as much about style as subject.
+_TEXT_TO_TEXT = 0.5
 
 
 class StandardScore:
@@ -41,7 +43,8 @@ def _standardise(model: str, evidence: Evidence) -> Dense:
         usual_mean, usual_deviation = unrelated[frozenset({evidence.query, evidence.stored.medium})]
         share = _PRIOR_MEMBERS / (_PRIOR_MEMBERS + len(sample))
         mean, variance = mean + share * (usual_mean - mean), variance + share * (usual_deviation**2 - variance)
-    return (evidence.scores - mean) / max(float(variance**0.5), _LEAST_DEVIATION)
+    trust = _TEXT_TO_TEXT if evidence.query == evidence.stored.medium == "text" else 1
+    return trust * (evidence.scores - mean) / max(float(variance**0.5), _LEAST_DEVIATION)
 
 
 def _or_zero(scores: Dense) -> Dense:

@@ -35,7 +35,6 @@ class Network:
         self._compiled = compiled
         self._blob = blob  # an imported model points into its blob, and does not keep it alive
         self._idle: deque[ov.InferRequest] = deque()
-        self.streams: int = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
 
     def embed(self, inputs: Iterable[np.ndarray]) -> Vectors:
         try:
@@ -58,7 +57,6 @@ class Network:
 class SiglipImageTower:
     def __init__(self, model: Model) -> None:
         self._network, self.precision = _load(install(model).compiled, "image")
-        self.streams = self._network.streams
 
     def embed(self, pixels: Sequence[Pixels]) -> Vectors:
         return self._network.embed(pixels)

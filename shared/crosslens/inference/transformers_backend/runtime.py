@@ -38,7 +38,6 @@ class _Tower:
 class TransformersImageTower(_Tower):
     def __init__(self, model: Model) -> None:
         super().__init__(model, unused="text_model")
-        self.streams = 1  # PyTorch spreads one call over the whole device
         settings = json.loads((self._folder / "preprocessor_config.json").read_bytes())
         self._mean, self._deviation = (
             255 * torch.tensor(settings[key], device=self._device) for key in ("image_mean", "image_std")
