@@ -43,8 +43,8 @@ def _standardise(model: str, evidence: Evidence) -> Dense:
         usual_mean, usual_deviation = unrelated[frozenset({evidence.query, evidence.stored.medium})]
         share = _PRIOR_MEMBERS / (_PRIOR_MEMBERS + len(sample))
         mean, variance = mean + share * (usual_mean - mean), variance + share * (usual_deviation**2 - variance)
-    trust = _TEXT_TO_TEXT if evidence.query == evidence.stored.medium == "text" else 1
-    return trust * (evidence.scores - mean) / max(float(variance**0.5), _LEAST_DEVIATION)
+    trust = _TEXT_TO_TEXT if evidence.query == evidence.stored.medium == "text" else 1.0
+    return (evidence.scores - mean) * (trust / max(float(variance**0.5), _LEAST_DEVIATION))
 
 
 def _or_zero(scores: Dense) -> Dense:
