@@ -36,7 +36,7 @@ lint: uv
 	$(RUN) lint-imports
 	$(RUN) python scripts/generate.py --check
 	$(RUN) buf lint
-	$(RUN) buf format --diff --exit-code --path protos
+	$(RUN) buf format --diff --exit-code
 
 generate: uv
 	$(SYNC)

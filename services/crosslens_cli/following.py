@@ -52,7 +52,8 @@ def report(client: Client, job: Job, as_json: bool) -> None:
 
 
 def summary(job: Job) -> str:
-    return ", ".join(f"{count:,} {field.name}" for field, count in job.counts.ListFields()) or "nothing found"
+    counts = ", ".join(f"{count:,} {field.name}" for field, count in job.counts.ListFields())
+    return counts or ("nothing found" if job.state == Job.STATE_FINISHED else "nothing yet")
 
 
 def describe(progress: Progress) -> str:

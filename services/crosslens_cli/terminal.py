@@ -39,7 +39,7 @@ def show_table(rows: Iterable[Sequence[object]]) -> None:
 def label(fields: Fields) -> str:
     """What a person knows an item by."""
     shown = [str(fields[name]) for name in ("title", "price", "path") if fields.get(name) is not None]
-    return "  ".join(shown) or textwrap.shorten(" ".join(texts_of(fields))[:200], 80, placeholder="...")
+    return "  ".join(shown) or textwrap.shorten(" ".join(texts_of(fields))[:200], 80, placeholder="...") or "(no text)"
 
 
 def local_time(moment: Timestamp) -> str:

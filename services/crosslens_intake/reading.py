@@ -46,7 +46,7 @@ def _findings(reading: Reading) -> Iterator[tuple[str, Finding]]:
             for finding in read_source(Path(source), reading.request.columns):
                 yield source, finding
         except InvalidArgumentError as error:
-            yield source, Unreadable(source, error.reason)
+            yield source, Unreadable(source, error.reason.removeprefix(f"{Path(source).name}: "))
         except Exception as error:
             logger.exception("reading %s failed", source)
             yield source, Unreadable(source, f"it could not be read to its end: {error}")

@@ -6,11 +6,14 @@ from typing import Any
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
+from crosslens.fields import with_whole_numbers
+
 
 def to_dict(message: Message) -> dict[str, Any]:
-    return json_format.MessageToDict(
+    values = json_format.MessageToDict(
         message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
     )
+    return {name: with_whole_numbers(value) for name, value in values.items()}
 
 
 def to_json(message: Message) -> str:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from google.protobuf import json_format
 from google.protobuf.struct_pb2 import Struct
 from google.protobuf.struct_pb2 import Value as ValueMessage
 
@@ -20,13 +19,37 @@ _NOT_TEXT = frozenset({"path", "price"})
 
 def to_struct(fields: Fields) -> Struct:
     struct = Struct()
-    struct.update(fields)
+    for name, value in fields.items():
+        try:
+            struct.update({name: value})
+        except (ValueError, TypeError):
+            raise InvalidArgumentError(f"fields.{name}", f"{value!r} is not a JSON value") from None
     return struct
 
 
 def from_struct(struct: Struct) -> dict[str, Value]:
     """The fields as plain Python values, in the order of their names."""
-    return dict(sorted(json_format.MessageToDict(struct).items()))
+    return {name: _plain(struct.fields[name]) for name in sorted(struct.fields)}
+
+
+def _plain(value: ValueMessage) -> Value:
+    match value.WhichOneof("kind"):
+        case "struct_value":
+            return from_struct(value.struct_value)
+        case "list_value":
+            return [_plain(element) for element in value.list_value.values]
+        case "string_value" | "number_value" | "bool_value" as kind:
+            return with_whole_numbers(getattr(value, kind))
+    return None
+
+
+def with_whole_numbers(value: Value) -> Value:
+    """Messages hold every number as a double, and would give 2011 back as 2011.0."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if isinstance(value, dict):
+        return {name: with_whole_numbers(inner) for name, inner in value.items()}
+    return [with_whole_numbers(element) for element in value] if isinstance(value, list) else value
 
 
 def check_fields(struct: Struct, field: str) -> None:

@@ -83,3 +83,8 @@ def test_api_page_loads_only_from_the_server(http):
     assert "//" not in page
     assert http.get("/docs/swagger-ui-bundle.js").status_code == 200
     assert "/v1/collections/{collection}/search" in http.get("/openapi.json").json()["paths"]
+
+
+def test_picture_that_is_not_base64_is_named(http, name):
+    error = http.put(f"/v1/collections/{name}/items/1", json={"pictures": [{"data": "!!!"}]}).json()["error"]
+    assert error["message"] == "item.pictures[0].data: expected a base64 string"

@@ -115,3 +115,17 @@ def test_every_item_method_works_over_http(http, name):
     assert [item["id"] for item in first["items"] + second["items"]] == ["1", "2", "4"]
     http.post(f"{items}:batchDelete", json={"ids": ["1", "2", "4"]})
     assert http.get(items).json() == {"items": [], "next_page_token": ""}
+
+
+def test_whole_numbers_come_back_whole(http, name):
+    item = http.put(
+        f"/v1/collections/{name}/items/1", json={"fields": {"year": 2011, "sizes": [38, 38.5], "title": "Boot"}}
+    )
+    assert '"sizes": [38, 38.5], "title": "Boot", "year": 2011}' in item.text
+
+
+def test_client_takes_one_picture_or_id_for_a_list_of_one(collection):
+    assert len(collection.put(new_item(7, pictures=photo("cat"))).pictures) == 1
+    collection.put(new_item("77", {"title": "Boot"}))
+    collection.delete_many("77")
+    assert [item.id for item in collection.items()] == ["7"]

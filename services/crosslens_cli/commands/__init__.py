@@ -1,1 +1,1 @@
-"""One file per command. Each is a client of the public API."""
+"""One file per command, and their group. Each is a client of the public API."""

@@ -6,6 +6,7 @@ import click
 
 from crosslens import names
 from crosslens.as_json import to_dict, to_json
+from crosslens.client import Client
 from crosslens.v1.jobs_pb2 import Job, ListJobsResponse
 from crosslens_cli import options
 from crosslens_cli.following import describe, run_job, summary
@@ -70,7 +71,13 @@ def cancel(job: str, server: str | None) -> None:
 @options.server
 def resume(job: str, as_json: bool, server: str | None) -> None:
     """Go on with a cancelled or interrupted job, and follow it to its end."""
-    run_job(server, lambda client: client.resume_job(job), as_json)
+
+    def start(client: Client) -> Job:
+        if (resumed := client.resume_job(job)).done:
+            say(f"{job} had finished already:")
+        return resumed
+
+    run_job(server, start, as_json)
 
 
 @jobs.command()
@@ -88,4 +95,5 @@ _HEADINGS = ("job", "collection", "started", "state", "progress", "counts")
 
 def _row(job: Job) -> tuple[str, ...]:
     number, collection = job.name.removeprefix("jobs/"), job.collection.removeprefix("collections/")
-    return number, collection, local_time(job.create_time), state_name(job), describe(job.progress), summary(job)
+    state = state_name(job) if job.done else "unfinished"  # It runs only while some command ingests or serves.
+    return number, collection, local_time(job.create_time), state, describe(job.progress), summary(job)

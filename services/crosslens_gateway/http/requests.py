@@ -1,6 +1,7 @@
 """Builds a request message from an HTTP request's path, query string and body."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -11,6 +12,8 @@ from google.protobuf.message import Message
 
 from crosslens.errors import InvalidArgumentError
 from crosslens_gateway.http.routes import Binding
+
+_NOT_BASE64 = re.compile(r"[^\w+/=\s-]", re.ASCII)
 
 
 def build_request(binding: Binding, path: Mapping[str, str], query: Iterable[tuple[str, str]], body: bytes) -> Message:
@@ -29,7 +32,8 @@ def _from_json(body: bytes) -> dict[str, Any]:
     try:
         given = json.loads(body)
     except (ValueError, RecursionError) as error:
-        raise InvalidArgumentError("body", f"it is not JSON: {error}") from None
+        cause = "send a picture as a base64 string inside JSON" if body.startswith(b"--") else error
+        raise InvalidArgumentError("body", f"it is not JSON: {cause}") from None
     if not isinstance(given, dict):
         raise InvalidArgumentError("body", "it must be a JSON object")
     return given
@@ -67,10 +71,13 @@ def _parse(message: Message, field: FieldDescriptor, value: object, prefix: str)
     group = field.containing_oneof
     if group and value is not None and (other := message.WhichOneof(group.name)):
         raise InvalidArgumentError(prefix + field.name, f"give either {other} or {field.name}")
+    wrong = InvalidArgumentError(prefix + field.name, f"expected {_expected(field)}")
+    if field.type == field.TYPE_BYTES and isinstance(value, str) and _NOT_BASE64.search(value):
+        raise wrong  # `json_format` would drop such characters silently.
     try:
         json_format.ParseDict({field.name: value}, message)
-    except (json_format.ParseError, ArithmeticError, AttributeError, RecursionError) as error:
-        raise InvalidArgumentError(prefix + field.name, f"expected {_expected(field)} ({error})") from None
+    except (json_format.ParseError, ArithmeticError, AttributeError, RecursionError):
+        raise wrong from None
 
 
 def _expected(field: FieldDescriptor) -> str:
@@ -80,7 +87,7 @@ def _expected(field: FieldDescriptor) -> str:
         field.TYPE_BOOL: "true or false",
         field.TYPE_MESSAGE: "an object",
     }
-    kind = kinds.get(field.type, "a number")
+    kind = kinds.get(field.type, "a number" if field.type == field.TYPE_DOUBLE else "a whole number")
     is_map = field.message_type and field.message_type.GetOptions().map_entry
     return f"a list, each entry {kind}" if field.is_repeated and not is_map else kind
 
@@ -89,8 +96,10 @@ def _field(message: Any, name: str, prefix: str) -> FieldDescriptor:
     known = message.fields_by_name
     field: FieldDescriptor | None = known.get(name) or message.fields_by_camelcase_name.get(name)
     if field is None:
-        close = get_close_matches(name, list(known), n=1)
+        close = get_close_matches(name, list(known), n=1, cutoff=0.7)
         way_out = f"did you mean {close[0]}?" if close else f"the fields are {', '.join(known)}"
+        if "fields" in known and not close:
+            way_out = 'put fields of your own inside "fields"'
         raise InvalidArgumentError(
             prefix + name.encode(errors="replace").decode(), f"there is no such field; {way_out}"
         )

@@ -15,6 +15,8 @@ class Entry:
     """Where each picture is, as a `file:`, `http:` or `https:` URI."""
     origin: str
     """Where a person finds the entry, such as `shop.csv, row 14`."""
+    former_id: str = ""
+    """An id that the same item may have had before. It takes over from that item."""
 
 
 @dataclass(frozen=True)

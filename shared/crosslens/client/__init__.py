@@ -2,5 +2,6 @@
 
 from crosslens.client.collection import CollectionClient, new_item
 from crosslens.client.connection import Client
+from crosslens.fields import from_struct
 
-__all__ = ["Client", "CollectionClient", "new_item"]
+__all__ = ["Client", "CollectionClient", "from_struct", "new_item"]

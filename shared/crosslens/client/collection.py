@@ -22,8 +22,9 @@ PictureFile: TypeAlias = bytes | str | os.PathLike[str]
 """A picture file's bytes, or its path on this machine. Either way the bytes are sent."""
 
 
-def new_item(id: str, fields: Fields | None = None, pictures: Iterable[PictureFile] = ()) -> Item:
-    return Item(id=id, fields=to_struct(fields or {}), pictures=[Picture(data=_bytes_of(each)) for each in pictures])
+def new_item(id: str | int, fields: Fields | None = None, pictures: PictureFile | Iterable[PictureFile] = ()) -> Item:
+    files = [pictures] if isinstance(pictures, bytes | str | os.PathLike) else pictures
+    return Item(id=str(id), fields=to_struct(fields or {}), pictures=[Picture(data=_bytes_of(each)) for each in files])
 
 
 class CollectionClient:
@@ -46,7 +47,9 @@ class CollectionClient:
         page_token: str = "",
     ) -> SearchResponse:
         """Up to `limit` hits, and the token that continues after them."""
-        request = SearchRequest(text=text, image=_bytes_of(image), item=item, signals=signals, page_token=page_token)
+        request = SearchRequest(
+            text=text, image=_bytes_of(image), item=item, signals=listed(signals), page_token=page_token
+        )
         found = SearchResponse()
         while True:
             request.collection, request.page_size = self.name, min(limit - len(found.hits), limits.PAGE_SIZE)
@@ -62,7 +65,9 @@ class CollectionClient:
     ) -> Job:
         """Start a job on folders and catalogues that the server can read. `Client.wait` follows it."""
         paths = [str(Path(source).expanduser().absolute()) for source in sources]
-        return self._jobs.Ingest(IngestRequest(collection=self.name, sources=paths, signals=signals, columns=columns))
+        return self._jobs.Ingest(
+            IngestRequest(collection=self.name, sources=paths, signals=listed(signals), columns=columns)
+        )
 
     def put(self, item: Item, *, wait: bool = True) -> Item:
         return self._items.PutItem(messages.PutItemRequest(name=self._name(item.id), item=item, no_wait=not wait))
@@ -87,7 +92,7 @@ class CollectionClient:
         return self._items.BatchPutItems(request).items
 
     def get_many(self, ids: Iterable[str]) -> Sequence[Item]:
-        return self._items.BatchGetItems(messages.BatchGetItemsRequest(parent=self.name, ids=ids)).items
+        return self._items.BatchGetItems(messages.BatchGetItemsRequest(parent=self.name, ids=listed(ids))).items
 
     def patch_many(self, fields_by_id: Mapping[str, Fields], *, wait: bool = True) -> Sequence[Item]:
         patches = [Patch(id=id, fields=to_struct(fields)) for id, fields in fields_by_id.items()]
@@ -95,7 +100,7 @@ class CollectionClient:
         return self._items.BatchPatchItems(request).items
 
     def delete_many(self, ids: Iterable[str]) -> None:
-        self._items.BatchDeleteItems(messages.BatchDeleteItemsRequest(parent=self.name, ids=ids))
+        self._items.BatchDeleteItems(messages.BatchDeleteItemsRequest(parent=self.name, ids=listed(ids)))
 
     def picture(self, id: str, number: int = 0) -> bytes:
         return self._items.GetPicture(messages.GetPictureRequest(name=names.picture_name(self.name, id, number))).data
@@ -106,3 +111,8 @@ class CollectionClient:
 
 def _bytes_of(picture: PictureFile) -> bytes:
     return picture if isinstance(picture, bytes) else Path(picture).expanduser().read_bytes()
+
+
+def listed(texts: Iterable[str]) -> list[str]:
+    """One string is one entry, not its letters."""
+    return [texts] if isinstance(texts, str) else list(texts)

@@ -7,7 +7,7 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from crosslens import names
-from crosslens.client.collection import CollectionClient
+from crosslens.client.collection import CollectionClient, listed
 from crosslens.client.pages import pages
 from crosslens.errors import UnavailableError
 from crosslens.settings import DEFAULT_COLLECTION, DEFAULT_GRPC_PORT
@@ -41,7 +41,7 @@ class Client:
         return CollectionClient(self.channel, name)
 
     def create_collection(self, name: str, *, model: str = "", signals: Sequence[str] = ()) -> Collection:
-        wanted = Collection(model=model, signals=signals)
+        wanted = Collection(model=model, signals=listed(signals))
         return self._collections.CreateCollection(
             collection_messages.CreateCollectionRequest(collection_id=name, collection=wanted)
         )

@@ -32,7 +32,10 @@ class _Channel:
                 return send(request, timeout=timeout, metadata=self._metadata)
             except grpc.RpcError as failure:
                 if failure.code() is grpc.StatusCode.UNAVAILABLE:
-                    raise UnavailableError(f"no answer from {self._address}: {failure.details()}") from None
+                    cause = failure.details() or ""
+                    if "Failed parsing HTTP/2" in cause:
+                        cause = "it is not a gRPC port. Write an HTTP address with http:// before it"
+                    raise UnavailableError(f"no answer from {self._address}: {cause}") from None
                 raise to_error(failure) from None
 
         return call

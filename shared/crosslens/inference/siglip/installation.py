@@ -43,6 +43,7 @@ def install(model: Model) -> Installation:
 
 
 def _unpack(model: Model, folder: Path) -> None:
+    print(f"Fetching the model {model.name} (1.5 GB). This happens once.", file=sys.stderr)
     files = [download(model.source, name, model.revision) for name in ("model.safetensors", "tokenizer.model")]
     _run_step("unpack", *files, folder)
 

@@ -1,0 +1,25 @@
+"""The group of all commands."""
+
+import click
+
+from crosslens_cli import options
+from crosslens_cli.commands.collections import collections
+from crosslens_cli.commands.ingest import ingest
+from crosslens_cli.commands.items import items
+from crosslens_cli.commands.jobs import jobs
+from crosslens_cli.commands.search import search
+from crosslens_cli.commands.serve import serve
+
+
+@click.group(
+    commands=[ingest, search, serve, collections, items, jobs], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="crosslens")
+@options.server
+def crosslens(server: str | None) -> None:
+    """Search photos and product catalogues by words, by example, or both.
+
+    \b
+      crosslens ingest ~/Pictures
+      crosslens search "a dog on a beach"
+    """
