@@ -4,7 +4,7 @@ import threading
 
 from crosslens.inference.models import DEFAULT_MODEL, find_model
 from crosslens.inference.towers import prepare
-from crosslens.internal.v1.index_pb2 import GetSettingsRequest
+from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.settings import Settings
 from crosslens.signals import DEFAULT_SIGNALS

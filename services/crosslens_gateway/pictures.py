@@ -5,7 +5,7 @@ from google.api.httpbody_pb2 import HttpBody
 
 from crosslens import names
 from crosslens.errors import NotFoundError
-from crosslens.internal.v1.index_pb2 import GetSettingsRequest, ReadRecordsRequest
+from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest, ReadRecordsRequest
 from crosslens.locations import blob_key
 from crosslens.wiring.originals import read_original
 from crosslens.wiring.service import Context

@@ -10,6 +10,7 @@ from crosslens.v1.jobs_pb2_grpc import add_JobServiceServicer_to_server
 from crosslens.v1.search_pb2_grpc import add_SearchServiceServicer_to_server
 from crosslens.wiring.service import Context, Service
 from crosslens_gateway.servicers.items import ItemServicer
+from crosslens_gateway.servicers.jobs import JobServicer
 from crosslens_gateway.servicers.relay import Relay
 from crosslens_gateway.servicers.search import SearchServicer
 
@@ -18,10 +19,10 @@ class GatewayService(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.servicers: dict[str, Any] = {
-            "SearchService": SearchServicer(context.peers),
-            "ItemService": ItemServicer(context),
+            "SearchService": SearchServicer(context),
+            "ItemService": ItemServicer(context, confined=False),
             "CollectionService": Relay(context.peers.collections),
-            "JobService": Relay(context.peers.intake, context.peers.jobs),
+            "JobService": JobServicer(context.peers, confined=False),
         }
 
     def register(self, server: grpc.Server) -> None:

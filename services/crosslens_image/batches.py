@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from crosslens.errors import UnavailableError
-from crosslens.internal.v1.records_pb2 import Batch, BatchPart, StoredPicture, Tensor, Tensors
+from crosslens.internal.v1.records_pb2 import Batch, BatchPart, StoredFile, Tensor, Tensors
 from crosslens.locations import file_path, printable
 from crosslens.wiring.blobs import Blobs
 from crosslens.wiring.feature_cache import FeatureCache, digest_of
@@ -73,7 +73,7 @@ class BatchExtractor:
             raise UnreadablePictureError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _label(picture: StoredPicture, number: int) -> str:
+def _label(picture: StoredFile, number: int) -> str:
     path = file_path(picture.location)
     if path:
         return f'picture "{printable(path.name)}"'

@@ -13,7 +13,7 @@ from crosslens_index.ledger import batches, collections, items, jobs
 from crosslens_index.ledger.batches import Entry
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.spaces import spaces_of
-from crosslens_index.stores.contract import NO_PICTURE, Point, VectorStore
+from crosslens_index.stores.contract import NO_PIECE, Point, VectorStore
 
 
 def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
@@ -67,7 +67,7 @@ def _points(item: BatchItem, row: ItemRow) -> Iterator[Point]:
     assert row.record is not None
     fields = from_struct(row.record.fields)
     for number, part in enumerate(item.parts):
-        picture = part.picture if part.HasField("picture") else NO_PICTURE
+        picture = part.picture if part.HasField("picture") else NO_PIECE
         yield Point(row.id, number, picture, unpack_all(part.vectors), fields)
 
 

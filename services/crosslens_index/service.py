@@ -4,7 +4,8 @@ from functools import partial
 
 import grpc
 
-from crosslens.internal.v1.index_pb2_grpc import add_LedgerServiceServicer_to_server, add_PointServiceServicer_to_server
+from crosslens.internal.v1.ledger_pb2_grpc import add_LedgerServiceServicer_to_server
+from crosslens.internal.v1.points_pb2_grpc import add_PointServiceServicer_to_server
 from crosslens.settings import Settings
 from crosslens.v1.collections_pb2_grpc import add_CollectionServiceServicer_to_server
 from crosslens.v1.jobs_pb2_grpc import add_JobServiceServicer_to_server

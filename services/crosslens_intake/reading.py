@@ -9,8 +9,8 @@ from pathlib import Path
 from crosslens import limits, names
 from crosslens.errors import InvalidArgumentError
 from crosslens.fields import check_fields, to_struct
-from crosslens.internal.v1.index_pb2 import Reading, ReportRequest
-from crosslens.internal.v1.index_pb2_grpc import LedgerServiceStub
+from crosslens.internal.v1.ledger_pb2 import Reading, ReportRequest
+from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
 from crosslens.internal.v1.records_pb2 import Record
 from crosslens.locations import stamped
 from crosslens_intake.sources.findings import Entry, Finding, Notice, Skipped, Unreadable

@@ -5,11 +5,12 @@ from grpc import ServicerContext
 
 from crosslens import names
 from crosslens.errors import InvalidArgumentError
+from crosslens.internal.v1.intake_pb2 import PutOrder
 from crosslens.internal.v1.intake_pb2_grpc import IntakeServiceServicer
+from crosslens.internal.v1.ledger_pb2 import IngestOrder
 from crosslens.locations import printable
 from crosslens.signals import check_signals
-from crosslens.v1.items_pb2 import BatchPutItemsRequest
-from crosslens.v1.jobs_pb2 import IngestRequest, Job
+from crosslens.v1.jobs_pb2 import Job
 from crosslens.wiring.service import Context
 from crosslens_intake.sources.kinds import resolve_source
 from crosslens_intake.uploads import put_items
@@ -19,7 +20,8 @@ class IntakeServicer(IntakeServiceServicer):
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def Ingest(self, request: IngestRequest, context: ServicerContext) -> Job:
+    def Ingest(self, order: IngestOrder, context: ServicerContext) -> Job:
+        request = order.request
         names.parse_collection(request.collection, "collection")
         check_signals(request.signals)
         if not request.sources:
@@ -28,6 +30,6 @@ class IntakeServicer(IntakeServiceServicer):
         request.sources[:] = dict.fromkeys(map(printable, paths))
         return self._context.peers.jobs.Ingest(request)
 
-    def PutItems(self, request: BatchPutItemsRequest, context: ServicerContext) -> Empty:
-        put_items(self._context, request)
+    def PutItems(self, order: PutOrder, context: ServicerContext) -> Empty:
+        put_items(self._context, order.request)
         return Empty()

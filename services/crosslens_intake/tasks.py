@@ -5,7 +5,7 @@ import threading
 
 from google.protobuf.empty_pb2 import Empty
 
-from crosslens.internal.v1.index_pb2 import Reading
+from crosslens.internal.v1.ledger_pb2 import Reading
 from crosslens.wiring.service import Context
 from crosslens_intake import reading
 

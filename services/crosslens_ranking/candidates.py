@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from crosslens.internal.v1.index_pb2 import Matches, NearestRequest, Probe, ScoreRequest
-from crosslens.internal.v1.index_pb2_grpc import PointServiceStub
+from crosslens.internal.v1.points_pb2 import Matches, NearestRequest, Probe, ScoreRequest
+from crosslens.internal.v1.points_pb2_grpc import PointServiceStub
 from crosslens.internal.v1.ranking_pb2 import Column, RankRequest, RankResponse
 from crosslens.internal.v1.records_pb2 import Tensor
 from crosslens.tensors import pack
@@ -15,7 +15,7 @@ _NO_PART = (np.nan, -1)
 
 @dataclass
 class _Findings:
-    """What one probe has found: each item's best part, as its score and its picture."""
+    """What one probe has found: each item's best part, as its score and its piece."""
 
     probe: Probe
     best: dict[str, tuple[float, int]] = field(default_factory=dict)
@@ -23,13 +23,13 @@ class _Findings:
     exhausted: bool = False
 
     def add(self, matches: Matches) -> None:
-        for item, score, picture in zip(matches.items, matches.scores, matches.pictures, strict=True):
-            self.best.setdefault(item, (score, picture))
+        for item, score, piece in zip(matches.items, matches.scores, matches.pieces, strict=True):
+            self.best.setdefault(item, (score, piece))
 
     def column(self, items: list[str]) -> Column:
         parts = [self.best.get(item, _NO_PART) for item in items]
         scores = np.array([score for score, _ in parts], np.float32)
-        return Column(scores=pack(scores), pictures=[picture for _, picture in parts], sample=self.sample)
+        return Column(scores=pack(scores), pieces=[piece for _, piece in parts], sample=self.sample)
 
 
 def rank(points: PointServiceStub, request: RankRequest) -> RankResponse:

@@ -2,7 +2,7 @@
 
 from grpc import ServicerContext
 
-from crosslens.internal.v1.index_pb2_grpc import PointServiceStub
+from crosslens.internal.v1.points_pb2_grpc import PointServiceStub
 from crosslens.internal.v1.ranking_pb2 import RankRequest, RankResponse
 from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceServicer
 from crosslens_ranking.candidates import rank

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 from urllib.request import url2pathname
 
-from crosslens.internal.v1.records_pb2 import StoredPicture
+from crosslens.internal.v1.records_pb2 import StoredFile
 
 _BLOB = "blob:"
 
@@ -27,14 +27,14 @@ def file_path(location: str) -> Path | None:
     return Path(os.fsdecode(unquote_to_bytes(parts.path)))
 
 
-def stamped(location: str) -> StoredPicture:
+def stamped(location: str) -> StoredFile:
     """The picture at a location, stamped so that a change to its file shows without reading it."""
     path = file_path(location)
     try:
         status = path.stat() if path else None
     except (OSError, ValueError):
         status = None
-    return StoredPicture(location=location, stamp=f"{status.st_size}:{status.st_mtime_ns}" if status else "")
+    return StoredFile(location=location, stamp=f"{status.st_size}:{status.st_mtime_ns}" if status else "")
 
 
 def printable(path: Path | str) -> str:

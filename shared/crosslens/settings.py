@@ -3,6 +3,7 @@
 import os
 import secrets
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -23,6 +24,10 @@ class Settings:
     """What inner services ask of their callers."""
     lease_seconds: float = 60
     """How long claimed work may go unheard of before it is handed out again."""
+    roots: tuple[Path, ...] = ()
+    """The folders under which callers of the API may name paths."""
+    networks: tuple[IPv4Network | IPv6Network, ...] = ()
+    """Where callers of the API may have pictures fetched from, besides the public internet."""
 
     @property
     def ledger_url(self) -> str:

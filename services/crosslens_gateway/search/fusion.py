@@ -19,7 +19,7 @@ class Ranked(NamedTuple):
     id: str
     score: float
     signals: dict[str, float]
-    picture: int
+    piece: int
 
 
 def fuse(query: Query, candidates: RankResponse, limit: int) -> list[Ranked]:
@@ -29,24 +29,24 @@ def fuse(query: Query, candidates: RankResponse, limit: int) -> list[Ranked]:
         return []
     evidence: dict[tuple[str, int], list[Evidence]] = defaultdict(list)
     for probe, column in zip(query.probes, candidates.columns, strict=True):
-        scores, pictures, sample = (
+        scores, pieces, sample = (
             values_of(column.scores),
-            np.array(column.pictures, np.int32),
+            np.array(column.pieces, np.int32),
             values_of(column.sample),
         )
         evidence[probe.stored.signal.name, probe.clause].append(
-            Evidence(probe.medium, probe.stored.vector, scores, pictures, sample)
+            Evidence(probe.medium, probe.stored.vector, scores, pieces, sample)
         )
-    total, best_pictures = np.zeros(len(items)), np.full(len(items), -1)
+    total, best_pieces = np.zeros(len(items)), np.full(len(items), -1)
     own = defaultdict(list)
     for (name, _), found in sorted(evidence.items(), key=lambda entry: entry[0]):
         scaled = _SCALES.get(SIGNALS[name].scale)(query.settings.model, found)
         total += SIGNALS[name].weight * scaled.common
         own[name].append(scaled.own)
-        best_pictures = np.where(best_pictures < 0, scaled.pictures, best_pictures)
+        best_pieces = np.where(best_pieces < 0, scaled.pieces, best_pieces)
     total /= len({clause for _, clause in evidence})
 
-    fused, shown = total.round(5).tolist(), best_pictures.tolist()
+    fused, shown = total.round(5).tolist(), best_pieces.tolist()
     signals = {
         name: (sum(scores, np.zeros(len(items))) / len(scores)).round(5).tolist() for name, scores in own.items()
     }

@@ -9,7 +9,8 @@ from crosslens import limits, names
 from crosslens.errors import InvalidArgumentError
 from crosslens.internal.v1.encoding_pb2 import EncodeQueryRequest
 from crosslens.internal.v1.image_pb2 import ExtractPictureRequest
-from crosslens.internal.v1.index_pb2 import GetHeadRequest, GetSettingsRequest
+from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest
+from crosslens.internal.v1.points_pb2 import GetHeadRequest
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensor, Tensors
 from crosslens.internal.v1.text_pb2 import ExtractTextRequest
 from crosslens.signals import Medium, StoredVector, check_signals, extractors, stored_vectors

@@ -3,7 +3,7 @@
 import threading
 
 from crosslens import limits
-from crosslens.internal.v1.index_pb2 import Probe
+from crosslens.internal.v1.points_pb2 import Probe
 from crosslens.internal.v1.ranking_pb2 import RankRequest
 from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceStub
 from crosslens_gateway.search.fusion import Ranked, fuse

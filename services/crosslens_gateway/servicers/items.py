@@ -10,6 +10,7 @@ from grpc import ServicerContext
 from crosslens import names
 from crosslens.errors import NotFoundError
 from crosslens.fields import check_fields
+from crosslens.internal.v1.intake_pb2 import PutOrder
 from crosslens.v1 import items_pb2 as messages
 from crosslens.v1.items_pb2 import BatchItemsResponse, Item
 from crosslens.v1.items_pb2_grpc import ItemServiceServicer
@@ -21,8 +22,8 @@ _LONGEST_WAIT_SECONDS = 60
 
 
 class ItemServicer(ItemServiceServicer):
-    def __init__(self, context: Context) -> None:
-        self._context, self._ledger = context, context.peers.ledger
+    def __init__(self, context: Context, *, confined: bool) -> None:
+        self._context, self._ledger, self._confined = context, context.peers.ledger, confined
 
     def PutItem(self, request: messages.PutItemRequest, context: ServicerContext) -> Item:
         parent, item_id = names.parse_item(request.name, "name")
@@ -79,7 +80,7 @@ class ItemServicer(ItemServiceServicer):
             for picture in item.pictures:
                 if not (picture.data or picture.path):
                     picture.data = read_picture(self._context, picture.name).data
-        self._context.peers.intake.PutItems(request)
+        self._context.peers.intake.PutItems(PutOrder(request=request, confined=self._confined))
         return self._read(request.parent, [item.id for item in request.items], wait=not request.no_wait)
 
     def _patch(self, request: messages.BatchPatchItemsRequest) -> list[Item]:

@@ -7,11 +7,11 @@ from google.protobuf.message import Message
 
 
 class Relay:
-    """A servicer that hands each request to the first stub with a method of that name."""
+    """A servicer that hands each request to a stub's method of the same name."""
 
-    def __init__(self, *stubs: object) -> None:
-        self._stubs = stubs
+    def __init__(self, stub: object) -> None:
+        self._stub = stub
 
     def __getattr__(self, name: str) -> Callable[[Message, object], Any]:
-        method = next(getattr(stub, name) for stub in self._stubs if hasattr(stub, name))
+        method = getattr(self._stub, name)
         return lambda request, _context: method(request)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, delete, select, update
 
-from crosslens.internal.v1.index_pb2 import Reading, ReportRequest
+from crosslens.internal.v1.ledger_pb2 import Reading, ReportRequest
 from crosslens.v1.jobs_pb2 import IngestRequest, Job
 from crosslens_index.ledger import collections, items, jobs, tables
 from crosslens_index.ledger.writes import Writes

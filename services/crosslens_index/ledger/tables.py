@@ -104,3 +104,11 @@ batches = Table(
     Index("ix_batches_lane", "lane", "id"),
     sqlite_autoincrement=True,
 )
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),  # of the secret, which is not kept
+    Column("key", LargeBinary, nullable=False),
+)

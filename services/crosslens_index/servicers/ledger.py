@@ -6,8 +6,8 @@ from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
 from crosslens import paging
-from crosslens.internal.v1 import index_pb2 as messages
-from crosslens.internal.v1.index_pb2_grpc import LedgerServiceServicer
+from crosslens.internal.v1 import ledger_pb2 as messages
+from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceServicer
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.v1 import items_pb2 as public
 from crosslens_index.ledger import batches, collections, items, readings

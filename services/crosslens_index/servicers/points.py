@@ -4,8 +4,8 @@ from grpc import ServicerContext
 
 from crosslens import limits
 from crosslens.errors import FailedPreconditionError, NotFoundError
-from crosslens.internal.v1 import index_pb2 as messages
-from crosslens.internal.v1.index_pb2_grpc import PointServiceServicer
+from crosslens.internal.v1 import points_pb2 as messages
+from crosslens.internal.v1.points_pb2_grpc import PointServiceServicer
 from crosslens.tensors import Sparse, pack, pack_all, unpack
 from crosslens_index.ledger import items
 from crosslens_index.samples import Samples
@@ -54,5 +54,5 @@ class PointServicer(PointServiceServicer):
 
 
 def _pack(matches: list[Match]) -> messages.Matches:
-    items, pictures, scores = zip(*matches, strict=True) if matches else ((), (), ())
-    return messages.Matches(items=items, pictures=pictures, scores=scores)
+    items, pieces, scores = zip(*matches, strict=True) if matches else ((), (), ())
+    return messages.Matches(items=items, pieces=pieces, scores=scores)

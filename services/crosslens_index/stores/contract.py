@@ -1,17 +1,19 @@
 """What the index asks of Qdrant. One test suite holds both adapters to it."""
 
 import uuid
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 import xxhash
 
 from crosslens.fields import Fields
-from crosslens.tensors import Array, Dense
+from crosslens.tensors import Array, Dense, Sparse
 
-ITEM, PICTURE, HEAD, FIELDS = "item", "picture", "head", "fields"
-NO_PICTURE = -1
+ITEM, PIECE, PART, FIELDS = "item", "piece", "part", "fields"
+NO_PIECE = -1
+SCROLL_PAGE = 512
 
 
 def point_id(item: str, part: int) -> str:
@@ -34,7 +36,8 @@ class Point:
 
     item: str
     part: int
-    picture: int
+    piece: int
+    """What it stands for: the record's pictures are numbered first, then its passages."""
     vectors: Mapping[str, Array]
     fields: Fields
 
@@ -44,12 +47,23 @@ class Point:
 
     @property
     def payload(self) -> dict[str, Any]:
-        return {ITEM: self.item, PICTURE: self.picture, HEAD: self.part == 0, FIELDS: self.fields}
+        return {ITEM: self.item, PIECE: self.piece, PART: self.part, FIELDS: self.fields}
+
+
+def read_point(found: Any) -> Point:
+    """From a record of either library, which name their attributes alike."""
+    vectors: dict[str, Array] = {
+        name: np.array(vector, np.float32)
+        if isinstance(vector, list)
+        else Sparse(np.array(vector.indices, np.uint32), np.array(vector.values, np.float32))
+        for name, vector in (found.vector or {}).items()
+    }
+    return Point(found.payload[ITEM], found.payload[PART], found.payload[PIECE], vectors, {})
 
 
 class Match(NamedTuple):
     item: str
-    picture: int
+    piece: int
     score: float
 
 
@@ -83,5 +97,11 @@ class VectorStore(Protocol):
 
     def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[Dense]:
         """The vectors of those of the points that have one."""
+
+    def points(self, collection: str, items: Collection[str]) -> list[Point]:
+        """The points of the given items, with their vectors and without their fields."""
+
+    def items(self, collection: str) -> Iterator[str]:
+        """The item of every point."""
 
     def close(self) -> None: ...

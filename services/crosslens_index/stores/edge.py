@@ -14,7 +14,7 @@ from qdrant_edge import UpdateOperation as Update
 
 from crosslens.fields import Fields
 from crosslens.tensors import Array, Dense, Sparse
-from crosslens_index.stores.contract import FIELDS, ITEM, PICTURE, Match, Point, Space
+from crosslens_index.stores.contract import FIELDS, ITEM, PART, PIECE, SCROLL_PAGE, Match, Point, Space, read_point
 
 
 class _Shard:
@@ -74,12 +74,12 @@ class EdgeStore:
             filter=None if items is None else edge.Filter(must=[_of_items(items)]),
             # Without a corpus, IDF would go on counting deleted points.
             params=edge.SearchParams(idf=edge.IdfParams(edge.Filter())) if space.idf else None,
-            with_payload=[ITEM, PICTURE],
+            with_payload=[ITEM, PIECE],
         )
         with self._reading(collection, space) as shard:
             found = shard.query(request) if shard else []
         payloads: list[Any] = [point.payload for point in found]
-        return [Match(load[ITEM], load[PICTURE], point.score) for load, point in zip(payloads, found, strict=True)]
+        return [Match(load[ITEM], load[PIECE], point.score) for load, point in zip(payloads, found, strict=True)]
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
         having = edge.Filter(must=[edge.HasVectorCondition(space.name)])
@@ -103,10 +103,27 @@ class EdgeStore:
         vectors: list[Any] = [record.vector for record in found]
         return [np.array(named[space.name], np.float32) for named in vectors if named]
 
+    def points(self, collection: str, items: Collection[str]) -> list[Point]:
+        found = self._scroll(collection, edge.Filter(must=[_of_items(items)]), with_vector=True)
+        return list(map(read_point, found))
+
+    def items(self, collection: str) -> Iterator[str]:
+        return (point.payload[ITEM] for point in self._scroll(collection, None, with_vector=False))
+
     def close(self) -> None:
         with self._lock:
             while self._shards:
                 self._shards.popitem()[1].edge.close()
+
+    def _scroll(self, collection: str, only: edge.Filter | None, *, with_vector: bool) -> Iterator[Any]:
+        offset = None
+        while (self._folder / collection).exists():
+            request = edge.ScrollRequest(offset, SCROLL_PAGE, only, [ITEM, PART, PIECE], with_vector)
+            with self._lock:
+                found, offset = self._load(collection).edge.scroll(request)
+            yield from found
+            if offset is None:
+                return
 
     def _load(self, collection: str) -> _Shard:
         if collection not in self._shards:

@@ -1,6 +1,6 @@
 """A Qdrant server or cluster, through qdrant-client."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from qdrant_client import QdrantClient, models
 
 from crosslens.fields import Fields
 from crosslens.tensors import Array, Dense, Sparse
-from crosslens_index.stores.contract import FIELDS, ITEM, PICTURE, Match, Point, Space
+from crosslens_index.stores.contract import FIELDS, ITEM, PART, PIECE, SCROLL_PAGE, Match, Point, Space, read_point
 
 
 class ServerStore:
@@ -60,9 +60,9 @@ class ServerStore:
             query_filter=None if items is None else models.Filter(must=[_of_items(items)]),
             search_params=corpus if space.idf else None,
             limit=limit,
-            with_payload=[ITEM, PICTURE],
+            with_payload=[ITEM, PIECE],
         ).points
-        return [Match(point.payload[ITEM], point.payload[PICTURE], point.score) for point in found]
+        return [Match(point.payload[ITEM], point.payload[PIECE], point.score) for point in found]
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
         if not self._has(collection, space):
@@ -91,8 +91,23 @@ class ServerStore:
         found: list[Any] = self._client.retrieve(_name(collection), points, False, [space.name])
         return [np.array(record.vector[space.name], np.float32) for record in found if record.vector]
 
+    def points(self, collection: str, items: Collection[str]) -> list[Point]:
+        found = self._scroll(collection, models.Filter(must=[_of_items(items)]), with_vector=True)
+        return list(map(read_point, found))
+
+    def items(self, collection: str) -> Iterator[str]:
+        return (point.payload[ITEM] for point in self._scroll(collection, None, with_vector=False))
+
     def close(self) -> None:
         self._client.close()
+
+    def _scroll(self, collection: str, only: models.Filter | None, *, with_vector: bool) -> Iterator[Any]:
+        name, offset, shown = _name(collection), None, [ITEM, PART, PIECE]
+        while self._client.collection_exists(name):
+            found, offset = self._client.scroll(name, only, SCROLL_PAGE, None, offset, shown, with_vector)
+            yield from found
+            if offset is None:
+                return
 
     def _has(self, collection: str, space: Space) -> bool:
         if space.name not in self._known.get(collection, ()) and self._client.collection_exists(_name(collection)):

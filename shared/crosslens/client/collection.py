@@ -42,13 +42,14 @@ class CollectionClient:
         *,
         image: PictureFile = b"",
         item: str = "",
+        filter: str = "",
         signals: Sequence[str] = (),
         limit: int = 20,
         page_token: str = "",
     ) -> SearchResponse:
         """Up to `limit` hits, and the token that continues after them."""
         request = SearchRequest(
-            text=text, image=_bytes_of(image), item=item, signals=listed(signals), page_token=page_token
+            text=text, image=_bytes_of(image), item=item, filter=filter, signals=listed(signals), page_token=page_token
         )
         found = SearchResponse()
         while True:

@@ -26,7 +26,7 @@ from google.api import annotations_pb2 as google_dot_api_dot_annotations__pb2
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63rosslens/v1/search.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1cgoogle/protobuf/struct.proto\"\x86\x01\n\rSearchRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05image\x18\x03 \x01(\x0c\x12\x0c\n\x04item\x18\x04 \x01(\t\x12\x0f\n\x07signals\x18\x05 \x03(\t\x12\x11\n\tpage_size\x18\x06 \x01(\x05\x12\x12\n\npage_token\x18\x07 \x01(\t\"J\n\x0eSearchResponse\x12\x1f\n\x04hits\x18\x01 \x03(\x0b\x32\x11.crosslens.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xcc\x01\n\x03Hit\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\'\n\x06\x66ields\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x07signals\x18\x04 \x03(\x0b\x32\x1e.crosslens.v1.Hit.SignalsEntry\x12 \n\x04part\x18\x05 \x01(\x0b\x32\x12.crosslens.v1.Part\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x17\n\x04Part\x12\x0f\n\x07picture\x18\x01 \x01(\t2\x86\x01\n\rSearchService\x12u\n\x06Search\x12\x1b.crosslens.v1.SearchRequest\x1a\x1c.crosslens.v1.SearchResponse\"0\x82\xd3\xe4\x93\x02*\"%/v1/{collection=collections/*}/search:\x01*b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63rosslens/v1/search.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1cgoogle/protobuf/struct.proto\"\x96\x01\n\rSearchRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05image\x18\x03 \x01(\x0c\x12\x0c\n\x04item\x18\x04 \x01(\t\x12\x0f\n\x07signals\x18\x05 \x03(\t\x12\x11\n\tpage_size\x18\x06 \x01(\x05\x12\x12\n\npage_token\x18\x07 \x01(\t\x12\x0e\n\x06\x66ilter\x18\x08 \x01(\t\"J\n\x0eSearchResponse\x12\x1f\n\x04hits\x18\x01 \x03(\x0b\x32\x11.crosslens.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xcc\x01\n\x03Hit\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\'\n\x06\x66ields\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x07signals\x18\x04 \x03(\x0b\x32\x1e.crosslens.v1.Hit.SignalsEntry\x12 \n\x04part\x18\x05 \x01(\x0b\x32\x12.crosslens.v1.Part\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"(\n\x04Part\x12\x0f\n\x07picture\x18\x01 \x01(\t\x12\x0f\n\x07passage\x18\x02 \x01(\t2\x86\x01\n\rSearchService\x12u\n\x06Search\x12\x1b.crosslens.v1.SearchRequest\x1a\x1c.crosslens.v1.SearchResponse\"0\x82\xd3\xe4\x93\x02*\"%/v1/{collection=collections/*}/search:\x01*b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,15 +38,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SEARCHSERVICE'].methods_by_name['Search']._loaded_options = None
   _globals['_SEARCHSERVICE'].methods_by_name['Search']._serialized_options = b'\202\323\344\223\002*\"%/v1/{collection=collections/*}/search:\001*'
   _globals['_SEARCHREQUEST']._serialized_start=104
-  _globals['_SEARCHREQUEST']._serialized_end=238
-  _globals['_SEARCHRESPONSE']._serialized_start=240
-  _globals['_SEARCHRESPONSE']._serialized_end=314
-  _globals['_HIT']._serialized_start=317
-  _globals['_HIT']._serialized_end=521
-  _globals['_HIT_SIGNALSENTRY']._serialized_start=475
-  _globals['_HIT_SIGNALSENTRY']._serialized_end=521
-  _globals['_PART']._serialized_start=523
-  _globals['_PART']._serialized_end=546
-  _globals['_SEARCHSERVICE']._serialized_start=549
-  _globals['_SEARCHSERVICE']._serialized_end=683
+  _globals['_SEARCHREQUEST']._serialized_end=254
+  _globals['_SEARCHRESPONSE']._serialized_start=256
+  _globals['_SEARCHRESPONSE']._serialized_end=330
+  _globals['_HIT']._serialized_start=333
+  _globals['_HIT']._serialized_end=537
+  _globals['_HIT_SIGNALSENTRY']._serialized_start=491
+  _globals['_HIT_SIGNALSENTRY']._serialized_end=537
+  _globals['_PART']._serialized_start=539
+  _globals['_PART']._serialized_end=579
+  _globals['_SEARCHSERVICE']._serialized_start=582
+  _globals['_SEARCHSERVICE']._serialized_end=716
 # @@protoc_insertion_point(module_scope)

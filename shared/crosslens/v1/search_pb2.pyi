@@ -32,6 +32,7 @@ class SearchRequest(_message.Message):
     SIGNALS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """`collections/{collection}`."""
     text: _builtins.str
@@ -44,6 +45,8 @@ class SearchRequest(_message.Message):
     """How many hits to return: 20 unless set, and at most 1,000."""
     page_token: _builtins.str
     """The `next_page_token` of the previous page. The query may then be left out."""
+    filter: _builtins.str
+    """Only items whose fields match, such as `colour:red AND price:[10 TO 50]`."""
     @_builtins.property
     def signals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Which of the collection's signals to use. Empty for all."""
@@ -58,10 +61,11 @@ class SearchRequest(_message.Message):
         signals: _abc.Iterable[_builtins.str] | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        filter: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "image", b"image", "item", b"item", "page_size", b"page_size", "page_token", b"page_token", "signals", b"signals", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "filter", b"filter", "image", b"image", "item", b"item", "page_size", b"page_size", "page_token", b"page_token", "signals", b"signals", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -166,16 +170,20 @@ class Part(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PICTURE_FIELD_NUMBER: _builtins.int
+    PASSAGE_FIELD_NUMBER: _builtins.int
     picture: _builtins.str
     """The picture's resource name. Empty when the item has none."""
+    passage: _builtins.str
+    """The passage of a text file."""
     def __init__(
         self,
         *,
         picture: _builtins.str = ...,
+        passage: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["picture", b"picture"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["passage", b"passage", "picture", b"picture"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from crosslens.internal.v1.encoding_pb2_grpc import EncodingServiceStub
 from crosslens.internal.v1.image_pb2_grpc import ImageServiceStub
-from crosslens.internal.v1.index_pb2_grpc import LedgerServiceStub, PointServiceStub
 from crosslens.internal.v1.intake_pb2_grpc import IntakeServiceStub
+from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
+from crosslens.internal.v1.points_pb2_grpc import PointServiceStub
 from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceStub
 from crosslens.internal.v1.text_pb2_grpc import TextServiceStub
 from crosslens.v1.collections_pb2_grpc import CollectionServiceStub

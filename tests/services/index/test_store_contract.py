@@ -122,3 +122,13 @@ def test_flushed_points_and_a_space_added_later_are_there_after_reopening(open_s
     assert [match.item for match in second.nearest(shop, WORDS, terms(1), 9)] == ["old"]
     second.drop(shop)
     second.close()
+
+
+def test_points_are_read_back_whole(store, shop):
+    put(store, shop, "long", *(dense(n, 1) for n in range(600)))
+    put(store, shop, "words", terms(7), space=WORDS)
+    found = {point.part: point for point in store.points(shop, ["long"])}
+    assert (len(found), found[599].piece, found[599].vectors[DENSE.name].tolist()) == (600, 599, [599, 1])
+    assert store.points(shop, ["words"])[0].vectors[WORDS.name].indices.tolist() == [7]
+    assert set(store.items(shop)) == {"long", "words"}
+    assert list(store.items("absent")) == []

@@ -19,7 +19,7 @@ class Evidence:
     stored: Vector
     scores: Dense
     """NaN where a candidate has no such vector, or shares no term with the query."""
-    pictures: NDArray[np.int32]
+    pieces: NDArray[np.int32]
     sample: Dense
 
 
@@ -29,8 +29,8 @@ class Scaled:
 
     common: Dense
     own: Dense
-    pictures: NDArray[np.int32]
-    """The picture of each candidate's best part, or -1."""
+    pieces: NDArray[np.int32]
+    """The piece of each candidate's best part, or -1."""
 
 
 class Scale(Protocol):

@@ -20,4 +20,4 @@ class Coverage:
         scores = {each.stored.name: np.where(np.isnan(each.scores), np.float32(0), each.scores) for each in evidence}
         bm25, share = scores["bm25"], scores["presence"]
         shade = 1 - _BM25_SHARE * (1 - bm25 / (bm25.max() or 1))
-        return Scaled(share**2 * shade, bm25, evidence[0].pictures)
+        return Scaled(share**2 * shade, bm25, evidence[0].pieces)

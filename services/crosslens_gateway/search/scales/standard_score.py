@@ -30,8 +30,8 @@ class StandardScore:
     def __call__(self, model: str, evidence: Sequence[Evidence]) -> Scaled:
         standard = np.array([_standardise(model, each) for each in evidence])
         best = np.where(np.isnan(standard), -np.inf, standard).argmax(axis=0), np.arange(standard.shape[1])
-        own, pictures = np.array([each.scores for each in evidence]), np.array([each.pictures for each in evidence])
-        return Scaled(_or_zero(standard[best]), _or_zero(own[best]), pictures[best])
+        own, pieces = np.array([each.scores for each in evidence]), np.array([each.pieces for each in evidence])
+        return Scaled(_or_zero(standard[best]), _or_zero(own[best]), pieces[best])
 
 
 def _standardise(model: str, evidence: Evidence) -> Dense:

@@ -3,6 +3,44 @@
 isort:skip_file
 """
 
+from crosslens.v1 import items_pb2 as _items_pb2
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+import builtins as _builtins
+import sys
+import typing as _typing
+
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
+else:
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+@_typing.final
+class PutOrder(_message.Message):
+    """The request of PutItems."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_FIELD_NUMBER: _builtins.int
+    CONFINED_FIELD_NUMBER: _builtins.int
+    confined: _builtins.bool
+    """Whether the caller may name only the roots and the addresses that the owner allows."""
+    @_builtins.property
+    def request(self) -> _items_pb2.BatchPutItemsRequest:
+        """What the caller sent."""
+
+    def __init__(
+        self,
+        *,
+        request: _items_pb2.BatchPutItemsRequest | None = ...,
+        confined: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confined", b"confined", "request", b"request"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutOrder: _TypeAlias = PutOrder  # noqa: Y015

@@ -3,7 +3,8 @@
 import grpc
 import warnings
 
-from crosslens.v1 import items_pb2 as crosslens_dot_v1_dot_items__pb2
+from crosslens.internal.v1 import intake_pb2 as crosslens_dot_internal_dot_v1_dot_intake__pb2
+from crosslens.internal.v1 import ledger_pb2 as crosslens_dot_internal_dot_v1_dot_ledger__pb2
 from crosslens.v1 import jobs_pb2 as crosslens_dot_v1_dot_jobs__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
@@ -39,12 +40,12 @@ class IntakeServiceStub:
         """
         self.Ingest = channel.unary_unary(
                 '/crosslens.internal.v1.IntakeService/Ingest',
-                request_serializer=crosslens_dot_v1_dot_jobs__pb2.IngestRequest.SerializeToString,
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.IngestOrder.SerializeToString,
                 response_deserializer=crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
                 _registered_method=True)
         self.PutItems = channel.unary_unary(
                 '/crosslens.internal.v1.IntakeService/PutItems',
-                request_serializer=crosslens_dot_v1_dot_items__pb2.BatchPutItemsRequest.SerializeToString,
+                request_serializer=crosslens_dot_internal_dot_v1_dot_intake__pb2.PutOrder.SerializeToString,
                 response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                 _registered_method=True)
 
@@ -72,12 +73,12 @@ def add_IntakeServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
             'Ingest': grpc.unary_unary_rpc_method_handler(
                     servicer.Ingest,
-                    request_deserializer=crosslens_dot_v1_dot_jobs__pb2.IngestRequest.FromString,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.IngestOrder.FromString,
                     response_serializer=crosslens_dot_v1_dot_jobs__pb2.Job.SerializeToString,
             ),
             'PutItems': grpc.unary_unary_rpc_method_handler(
                     servicer.PutItems,
-                    request_deserializer=crosslens_dot_v1_dot_items__pb2.BatchPutItemsRequest.FromString,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_intake__pb2.PutOrder.FromString,
                     response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
     }
@@ -107,7 +108,7 @@ class IntakeService:
             request,
             target,
             '/crosslens.internal.v1.IntakeService/Ingest',
-            crosslens_dot_v1_dot_jobs__pb2.IngestRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.IngestOrder.SerializeToString,
             crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
             options,
             channel_credentials,
@@ -134,7 +135,7 @@ class IntakeService:
             request,
             target,
             '/crosslens.internal.v1.IntakeService/PutItems',
-            crosslens_dot_v1_dot_items__pb2.BatchPutItemsRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_intake__pb2.PutOrder.SerializeToString,
             google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,

@@ -4,7 +4,8 @@ isort:skip_file
 """
 
 from collections import abc as _abc
-from crosslens.v1 import items_pb2 as _items_pb2
+from crosslens.internal.v1 import intake_pb2 as _intake_pb2
+from crosslens.internal.v1 import ledger_pb2 as _ledger_pb2
 from crosslens.v1 import jobs_pb2 as _jobs_pb2
 from google.protobuf import empty_pb2 as _empty_pb2
 import abc as _abc_1
@@ -18,9 +19,9 @@ class IntakeServiceStub:
     """Turns sources and uploads into batches of new or changed items."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
-    Ingest: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.IngestRequest, _jobs_pb2.Job]
+    Ingest: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.IngestOrder, _jobs_pb2.Job]
     """Checks the sources and starts a job that reads them."""
-    PutItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.BatchPutItemsRequest, _empty_pb2.Empty]
+    PutItems: _grpc.UnaryUnaryMultiCallable[_intake_pb2.PutOrder, _empty_pb2.Empty]
     """Keeps the uploaded pictures and hands the items to the ledger."""
 
 class IntakeServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -29,7 +30,7 @@ class IntakeServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def Ingest(
         self,
-        request: _jobs_pb2.IngestRequest,
+        request: _ledger_pb2.IngestOrder,
         context: _grpc.ServicerContext,
     ) -> _jobs_pb2.Job:
         """Checks the sources and starts a job that reads them."""
@@ -37,7 +38,7 @@ class IntakeServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def PutItems(
         self,
-        request: _items_pb2.BatchPutItemsRequest,
+        request: _intake_pb2.PutOrder,
         context: _grpc.ServicerContext,
     ) -> _empty_pb2.Empty:
         """Keeps the uploaded pictures and hands the items to the ledger."""

@@ -4,7 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
-from crosslens.internal.v1 import index_pb2 as _index_pb2
+from crosslens.internal.v1 import points_pb2 as _points_pb2
 from crosslens.internal.v1 import records_pb2 as _records_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -36,14 +36,14 @@ class RankRequest(_message.Message):
         """The collection's settings."""
 
     @_builtins.property
-    def probes(self) -> _containers.RepeatedCompositeFieldContainer[_index_pb2.Probe]:
+    def probes(self) -> _containers.RepeatedCompositeFieldContainer[_points_pb2.Probe]:
         """The query's probes."""
 
     def __init__(
         self,
         *,
         settings: _records_pb2.CollectionSettings | None = ...,
-        probes: _abc.Iterable[_index_pb2.Probe] | None = ...,
+        probes: _abc.Iterable[_points_pb2.Probe] | None = ...,
         depth: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
@@ -95,15 +95,15 @@ class Column(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SCORES_FIELD_NUMBER: _builtins.int
-    PICTURES_FIELD_NUMBER: _builtins.int
+    PIECES_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def scores(self) -> _records_pb2.Tensor:
         """Each candidate's best part's score, or NaN where it has none."""
 
     @_builtins.property
-    def pictures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The picture that each best part shows, or -1."""
+    def pieces(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The piece of its record that each best part stands for, or -1."""
 
     @_builtins.property
     def sample(self) -> _records_pb2.Tensor:
@@ -113,12 +113,12 @@ class Column(_message.Message):
         self,
         *,
         scores: _records_pb2.Tensor | None = ...,
-        pictures: _abc.Iterable[_builtins.int] | None = ...,
+        pieces: _abc.Iterable[_builtins.int] | None = ...,
         sample: _records_pb2.Tensor | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample", "scores", b"scores"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pictures", b"pictures", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#crosslens/internal/v1/records.proto\x12\x15\x63rosslens.internal.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xd0\x01\n\x12\x43ollectionSettings\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x12\n\ndimensions\x18\x03 \x01(\x05\x12G\n\x07signals\x18\x04 \x03(\x0b\x32\x36.crosslens.internal.v1.CollectionSettings.SignalsEntry\x12\x12\n\ngeneration\x18\x05 \x01(\x03\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\xb5\x01\n\x06Record\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x36\n\x08pictures\x18\x03 \x03(\x0b\x32$.crosslens.internal.v1.StoredPicture\x12\x0e\n\x06source\x18\x04 \x01(\t\x12.\n\rsource_fields\x18\x05 \x01(\x0b\x32\x17.google.protobuf.Struct\"@\n\rStoredPicture\x12\x10\n\x08location\x18\x01 \x01(\t\x12\r\n\x05stamp\x18\x02 \x01(\t\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\":\n\x06Tensor\x12\x0e\n\x06values\x18\x01 \x01(\x0c\x12\x14\n\x07indices\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x42\n\n\x08_indices\"\x90\x01\n\x07Tensors\x12\x38\n\x05named\x18\x01 \x03(\x0b\x32).crosslens.internal.v1.Tensors.NamedEntry\x1aK\n\nNamedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12,\n\x05value\x18\x02 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor:\x02\x38\x01\"\x81\x01\n\x05\x42\x61tch\x12\n\n\x02id\x18\x01 \x01(\x03\x12;\n\x08settings\x18\x02 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12/\n\x05items\x18\x03 \x03(\x0b\x32 .crosslens.internal.v1.BatchItem\"\x8d\x01\n\tBatchItem\x12-\n\x06record\x18\x01 \x01(\x0b\x32\x1d.crosslens.internal.v1.Record\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12/\n\x05parts\x18\x03 \x03(\x0b\x32 .crosslens.internal.v1.BatchPart\x12\x0e\n\x06\x65rrors\x18\x04 \x03(\t\"\x90\x01\n\tBatchPart\x12\x14\n\x07picture\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x30\n\x08\x66\x65\x61tures\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\x12/\n\x07vectors\x18\x03 \x01(\x0b\x32\x1e.crosslens.internal.v1.TensorsB\n\n\x08_pictureb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#crosslens/internal/v1/records.proto\x12\x15\x63rosslens.internal.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xd0\x01\n\x12\x43ollectionSettings\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x12\n\ndimensions\x18\x03 \x01(\x05\x12G\n\x07signals\x18\x04 \x03(\x0b\x32\x36.crosslens.internal.v1.CollectionSettings.SignalsEntry\x12\x12\n\ngeneration\x18\x05 \x01(\x03\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\xb2\x01\n\x06Record\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x33\n\x08pictures\x18\x03 \x03(\x0b\x32!.crosslens.internal.v1.StoredFile\x12\x0e\n\x06source\x18\x04 \x01(\t\x12.\n\rsource_fields\x18\x05 \x01(\x0b\x32\x17.google.protobuf.Struct\"=\n\nStoredFile\x12\x10\n\x08location\x18\x01 \x01(\t\x12\r\n\x05stamp\x18\x02 \x01(\t\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\":\n\x06Tensor\x12\x0e\n\x06values\x18\x01 \x01(\x0c\x12\x14\n\x07indices\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x42\n\n\x08_indices\"\x90\x01\n\x07Tensors\x12\x38\n\x05named\x18\x01 \x03(\x0b\x32).crosslens.internal.v1.Tensors.NamedEntry\x1aK\n\nNamedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12,\n\x05value\x18\x02 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor:\x02\x38\x01\"\x81\x01\n\x05\x42\x61tch\x12\n\n\x02id\x18\x01 \x01(\x03\x12;\n\x08settings\x18\x02 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12/\n\x05items\x18\x03 \x03(\x0b\x32 .crosslens.internal.v1.BatchItem\"\x8d\x01\n\tBatchItem\x12-\n\x06record\x18\x01 \x01(\x0b\x32\x1d.crosslens.internal.v1.Record\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12/\n\x05parts\x18\x03 \x03(\x0b\x32 .crosslens.internal.v1.BatchPart\x12\x0e\n\x06\x65rrors\x18\x04 \x03(\t\"\x90\x01\n\tBatchPart\x12\x14\n\x07picture\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x30\n\x08\x66\x65\x61tures\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\x12/\n\x07vectors\x18\x03 \x01(\x0b\x32\x1e.crosslens.internal.v1.TensorsB\n\n\x08_pictureb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,19 +41,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COLLECTIONSETTINGS_SIGNALSENTRY']._serialized_start=255
   _globals['_COLLECTIONSETTINGS_SIGNALSENTRY']._serialized_end=301
   _globals['_RECORD']._serialized_start=304
-  _globals['_RECORD']._serialized_end=485
-  _globals['_STOREDPICTURE']._serialized_start=487
-  _globals['_STOREDPICTURE']._serialized_end=551
-  _globals['_TENSOR']._serialized_start=553
-  _globals['_TENSOR']._serialized_end=611
-  _globals['_TENSORS']._serialized_start=614
-  _globals['_TENSORS']._serialized_end=758
-  _globals['_TENSORS_NAMEDENTRY']._serialized_start=683
-  _globals['_TENSORS_NAMEDENTRY']._serialized_end=758
-  _globals['_BATCH']._serialized_start=761
-  _globals['_BATCH']._serialized_end=890
-  _globals['_BATCHITEM']._serialized_start=893
-  _globals['_BATCHITEM']._serialized_end=1034
-  _globals['_BATCHPART']._serialized_start=1037
-  _globals['_BATCHPART']._serialized_end=1181
+  _globals['_RECORD']._serialized_end=482
+  _globals['_STOREDFILE']._serialized_start=484
+  _globals['_STOREDFILE']._serialized_end=545
+  _globals['_TENSOR']._serialized_start=547
+  _globals['_TENSOR']._serialized_end=605
+  _globals['_TENSORS']._serialized_start=608
+  _globals['_TENSORS']._serialized_end=752
+  _globals['_TENSORS_NAMEDENTRY']._serialized_start=677
+  _globals['_TENSORS_NAMEDENTRY']._serialized_end=752
+  _globals['_BATCH']._serialized_start=755
+  _globals['_BATCH']._serialized_end=884
+  _globals['_BATCHITEM']._serialized_start=887
+  _globals['_BATCHITEM']._serialized_end=1028
+  _globals['_BATCHPART']._serialized_start=1031
+  _globals['_BATCHPART']._serialized_end=1175
 # @@protoc_insertion_point(module_scope)

@@ -101,7 +101,7 @@ class Record(_message.Message):
         """Its fields."""
 
     @_builtins.property
-    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredPicture]:
+    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredFile]:
         """Its pictures, the main one first."""
 
     @_builtins.property
@@ -113,7 +113,7 @@ class Record(_message.Message):
         *,
         id: _builtins.str = ...,
         fields: _struct_pb2.Struct | None = ...,
-        pictures: _abc.Iterable[Global___StoredPicture] | None = ...,
+        pictures: _abc.Iterable[Global___StoredFile] | None = ...,
         source: _builtins.str = ...,
         source_fields: _struct_pb2.Struct | None = ...,
     ) -> None: ...
@@ -126,7 +126,7 @@ class Record(_message.Message):
 Global___Record: _TypeAlias = Record  # noqa: Y015
 
 @_typing.final
-class StoredPicture(_message.Message):
+class StoredFile(_message.Message):
     """Where a picture's bytes are, and what is known of them."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -153,7 +153,7 @@ class StoredPicture(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___StoredPicture: _TypeAlias = StoredPicture  # noqa: Y015
+Global___StoredFile: _TypeAlias = StoredFile  # noqa: Y015
 
 @_typing.final
 class Tensor(_message.Message):

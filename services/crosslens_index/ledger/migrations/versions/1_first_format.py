@@ -93,3 +93,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_failures_job_id"), "failures", ["job_id"], unique=False)
+    op.create_table(
+        "keys",
+        sa.Column("name", sa.Text(), primary_key=True),
+        sa.Column("digest", sa.Text(), nullable=False, unique=True),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+    )

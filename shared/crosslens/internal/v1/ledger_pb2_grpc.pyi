@@ -4,7 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
-from crosslens.internal.v1 import index_pb2 as _index_pb2
+from crosslens.internal.v1 import ledger_pb2 as _ledger_pb2
 from crosslens.internal.v1 import records_pb2 as _records_pb2
 from crosslens.v1 import items_pb2 as _items_pb2
 from google.protobuf import empty_pb2 as _empty_pb2
@@ -19,9 +19,9 @@ class LedgerServiceStub:
     """The ledger's items and work. The index also serves the public CollectionService and JobService to the gateway."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
-    GetSettings: _grpc.UnaryUnaryMultiCallable[_index_pb2.GetSettingsRequest, _records_pb2.CollectionSettings]
+    GetSettings: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetSettingsRequest, _records_pb2.CollectionSettings]
     """Returns a collection's current settings."""
-    Accept: _grpc.UnaryUnaryMultiCallable[_index_pb2.AcceptRequest, _empty_pb2.Empty]
+    Accept: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.AcceptRequest, _empty_pb2.Empty]
     """Stores records, and makes batches of those that are new or changed."""
     PatchItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.BatchPatchItemsRequest, _empty_pb2.Empty]
     """Changes fields."""
@@ -29,13 +29,13 @@ class LedgerServiceStub:
     """Leaves tombstones."""
     ReadItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.BatchGetItemsRequest, _items_pb2.BatchItemsResponse]
     """Reads items, and leaves out those that do not exist."""
-    ReadRecords: _grpc.UnaryUnaryMultiCallable[_index_pb2.ReadRecordsRequest, _index_pb2.ReadRecordsResponse]
+    ReadRecords: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ReadRecordsRequest, _ledger_pb2.ReadRecordsResponse]
     """Reads items as they are stored, and leaves out those that do not exist."""
     ListItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.ListItemsRequest, _items_pb2.ListItemsResponse]
     """Lists items."""
-    Claim: _grpc.UnaryUnaryMultiCallable[_empty_pb2.Empty, _index_pb2.ClaimResponse]
+    Claim: _grpc.UnaryUnaryMultiCallable[_empty_pb2.Empty, _ledger_pb2.ClaimResponse]
     """Leases the work that is due: sources to read, and a few batches of each job."""
-    Report: _grpc.UnaryUnaryMultiCallable[_index_pb2.ReportRequest, _index_pb2.ReportResponse]
+    Report: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ReportRequest, _ledger_pb2.ReportResponse]
     """Records what a reading has found, and renews its lease."""
 
 class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -44,7 +44,7 @@ class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def GetSettings(
         self,
-        request: _index_pb2.GetSettingsRequest,
+        request: _ledger_pb2.GetSettingsRequest,
         context: _grpc.ServicerContext,
     ) -> _records_pb2.CollectionSettings:
         """Returns a collection's current settings."""
@@ -52,7 +52,7 @@ class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def Accept(
         self,
-        request: _index_pb2.AcceptRequest,
+        request: _ledger_pb2.AcceptRequest,
         context: _grpc.ServicerContext,
     ) -> _empty_pb2.Empty:
         """Stores records, and makes batches of those that are new or changed."""
@@ -84,9 +84,9 @@ class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def ReadRecords(
         self,
-        request: _index_pb2.ReadRecordsRequest,
+        request: _ledger_pb2.ReadRecordsRequest,
         context: _grpc.ServicerContext,
-    ) -> _index_pb2.ReadRecordsResponse:
+    ) -> _ledger_pb2.ReadRecordsResponse:
         """Reads items as they are stored, and leaves out those that do not exist."""
 
     @_abc_1.abstractmethod
@@ -102,55 +102,15 @@ class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _empty_pb2.Empty,
         context: _grpc.ServicerContext,
-    ) -> _index_pb2.ClaimResponse:
+    ) -> _ledger_pb2.ClaimResponse:
         """Leases the work that is due: sources to read, and a few batches of each job."""
 
     @_abc_1.abstractmethod
     def Report(
         self,
-        request: _index_pb2.ReportRequest,
+        request: _ledger_pb2.ReportRequest,
         context: _grpc.ServicerContext,
-    ) -> _index_pb2.ReportResponse:
+    ) -> _ledger_pb2.ReportResponse:
         """Records what a reading has found, and renews its lease."""
 
 def add_LedgerServiceServicer_to_server(servicer: LedgerServiceServicer, server: _grpc.Server) -> None: ...
-
-class PointServiceStub:
-    """The points in Qdrant."""
-
-    def __init__(self, channel: _grpc.Channel) -> None: ...
-    Nearest: _grpc.UnaryUnaryMultiCallable[_index_pb2.NearestRequest, _index_pb2.MatchesResponse]
-    """Returns each probe's nearest parts, and its scores on the sample."""
-    Score: _grpc.UnaryUnaryMultiCallable[_index_pb2.ScoreRequest, _index_pb2.MatchesResponse]
-    """Returns the scores of the given items' parts."""
-    GetHead: _grpc.UnaryUnaryMultiCallable[_index_pb2.GetHeadRequest, _index_pb2.Head]
-    """Returns an item's fields and its head's dense vectors."""
-
-class PointServiceServicer(metaclass=_abc_1.ABCMeta):
-    """The points in Qdrant."""
-
-    @_abc_1.abstractmethod
-    def Nearest(
-        self,
-        request: _index_pb2.NearestRequest,
-        context: _grpc.ServicerContext,
-    ) -> _index_pb2.MatchesResponse:
-        """Returns each probe's nearest parts, and its scores on the sample."""
-
-    @_abc_1.abstractmethod
-    def Score(
-        self,
-        request: _index_pb2.ScoreRequest,
-        context: _grpc.ServicerContext,
-    ) -> _index_pb2.MatchesResponse:
-        """Returns the scores of the given items' parts."""
-
-    @_abc_1.abstractmethod
-    def GetHead(
-        self,
-        request: _index_pb2.GetHeadRequest,
-        context: _grpc.ServicerContext,
-    ) -> _index_pb2.Head:
-        """Returns an item's fields and its head's dense vectors."""
-
-def add_PointServiceServicer_to_server(servicer: PointServiceServicer, server: _grpc.Server) -> None: ...

@@ -8,7 +8,6 @@ from crosslens.internal.v1 import records_pb2 as _records_pb2
 from crosslens.v1 import jobs_pb2 as _jobs_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -270,245 +269,29 @@ class ReportResponse(_message.Message):
 Global___ReportResponse: _TypeAlias = ReportResponse  # noqa: Y015
 
 @_typing.final
-class Probe(_message.Message):
-    """A query vector, and the stored vector that it is compared with."""
+class IngestOrder(_message.Message):
+    """What a job was asked to do, and by whom."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    VECTOR_FIELD_NUMBER: _builtins.int
-    QUERY_FIELD_NUMBER: _builtins.int
-    vector: _builtins.str
-    """The stored vector's name, such as `semantic.picture@1`."""
+    REQUEST_FIELD_NUMBER: _builtins.int
+    CONFINED_FIELD_NUMBER: _builtins.int
+    confined: _builtins.bool
+    """Whether the caller may name only the roots and the addresses that the owner allows."""
     @_builtins.property
-    def query(self) -> _records_pb2.Tensor:
-        """The query vector."""
+    def request(self) -> _jobs_pb2.IngestRequest:
+        """What the caller sent."""
 
     def __init__(
         self,
         *,
-        vector: _builtins.str = ...,
-        query: _records_pb2.Tensor | None = ...,
+        request: _jobs_pb2.IngestRequest | None = ...,
+        confined: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["query", b"query", "vector", b"vector"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confined", b"confined", "request", b"request"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Probe: _TypeAlias = Probe  # noqa: Y015
-
-@_typing.final
-class NearestRequest(_message.Message):
-    """The request of Nearest."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    SETTINGS_FIELD_NUMBER: _builtins.int
-    PROBES_FIELD_NUMBER: _builtins.int
-    LIMIT_FIELD_NUMBER: _builtins.int
-    limit: _builtins.int
-    """How many parts each probe returns at most."""
-    @_builtins.property
-    def settings(self) -> _records_pb2.CollectionSettings:
-        """The collection's settings."""
-
-    @_builtins.property
-    def probes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Probe]:
-        """The probes."""
-
-    def __init__(
-        self,
-        *,
-        settings: _records_pb2.CollectionSettings | None = ...,
-        probes: _abc.Iterable[Global___Probe] | None = ...,
-        limit: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "probes", b"probes", "settings", b"settings"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___NearestRequest: _TypeAlias = NearestRequest  # noqa: Y015
-
-@_typing.final
-class ScoreRequest(_message.Message):
-    """The request of Score."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class Task(_message.Message):
-        """A probe, and the items to score under it."""
-
-        DESCRIPTOR: _descriptor.Descriptor
-
-        PROBE_FIELD_NUMBER: _builtins.int
-        ITEMS_FIELD_NUMBER: _builtins.int
-        @_builtins.property
-        def probe(self) -> Global___Probe:
-            """The probe."""
-
-        @_builtins.property
-        def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-            """The items' ids."""
-
-        def __init__(
-            self,
-            *,
-            probe: Global___Probe | None = ...,
-            items: _abc.Iterable[_builtins.str] | None = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["probe", b"probe"]  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "probe", b"probe"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    SETTINGS_FIELD_NUMBER: _builtins.int
-    TASKS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def settings(self) -> _records_pb2.CollectionSettings:
-        """The collection's settings."""
-
-    @_builtins.property
-    def tasks(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoreRequest.Task]:
-        """What to score."""
-
-    def __init__(
-        self,
-        *,
-        settings: _records_pb2.CollectionSettings | None = ...,
-        tasks: _abc.Iterable[Global___ScoreRequest.Task] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings", "tasks", b"tasks"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ScoreRequest: _TypeAlias = ScoreRequest  # noqa: Y015
-
-@_typing.final
-class MatchesResponse(_message.Message):
-    """Scored parts for each probe of a request."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    MATCHES_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Matches]:
-        """The matches, in the order of the probes."""
-
-    def __init__(
-        self,
-        *,
-        matches: _abc.Iterable[Global___Matches] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___MatchesResponse: _TypeAlias = MatchesResponse  # noqa: Y015
-
-@_typing.final
-class Matches(_message.Message):
-    """Scored parts, best first, as parallel lists."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    ITEMS_FIELD_NUMBER: _builtins.int
-    PICTURES_FIELD_NUMBER: _builtins.int
-    SCORES_FIELD_NUMBER: _builtins.int
-    SAMPLE_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Each part's item."""
-
-    @_builtins.property
-    def pictures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The picture that each part shows, or -1."""
-
-    @_builtins.property
-    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """Each part's score."""
-
-    @_builtins.property
-    def sample(self) -> _records_pb2.Tensor:
-        """The scores of a fixed sample of the collection."""
-
-    def __init__(
-        self,
-        *,
-        items: _abc.Iterable[_builtins.str] | None = ...,
-        pictures: _abc.Iterable[_builtins.int] | None = ...,
-        scores: _abc.Iterable[_builtins.float] | None = ...,
-        sample: _records_pb2.Tensor | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "pictures", b"pictures", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Matches: _TypeAlias = Matches  # noqa: Y015
-
-@_typing.final
-class GetHeadRequest(_message.Message):
-    """The request of GetHead."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    SETTINGS_FIELD_NUMBER: _builtins.int
-    ITEM_FIELD_NUMBER: _builtins.int
-    item: _builtins.str
-    """The item's id."""
-    @_builtins.property
-    def settings(self) -> _records_pb2.CollectionSettings:
-        """The collection's settings."""
-
-    def __init__(
-        self,
-        *,
-        settings: _records_pb2.CollectionSettings | None = ...,
-        item: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["item", b"item", "settings", b"settings"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___GetHeadRequest: _TypeAlias = GetHeadRequest  # noqa: Y015
-
-@_typing.final
-class Head(_message.Message):
-    """What a search by a stored item starts from."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    FIELDS_FIELD_NUMBER: _builtins.int
-    VECTORS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def fields(self) -> _struct_pb2.Struct:
-        """The item's fields."""
-
-    @_builtins.property
-    def vectors(self) -> _records_pb2.Tensors:
-        """Its head's dense vectors, by stored name."""
-
-    def __init__(
-        self,
-        *,
-        fields: _struct_pb2.Struct | None = ...,
-        vectors: _records_pb2.Tensors | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "vectors", b"vectors"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "vectors", b"vectors"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Head: _TypeAlias = Head  # noqa: Y015
+Global___IngestOrder: _TypeAlias = IngestOrder  # noqa: Y015

@@ -3,7 +3,7 @@
 import grpc
 import warnings
 
-from crosslens.internal.v1 import index_pb2 as crosslens_dot_internal_dot_v1_dot_index__pb2
+from crosslens.internal.v1 import ledger_pb2 as crosslens_dot_internal_dot_v1_dot_ledger__pb2
 from crosslens.internal.v1 import records_pb2 as crosslens_dot_internal_dot_v1_dot_records__pb2
 from crosslens.v1 import items_pb2 as crosslens_dot_v1_dot_items__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
@@ -21,7 +21,7 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in crosslens/internal/v1/index_pb2_grpc.py depends on'
+        + ' but the generated code in crosslens/internal/v1/ledger_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
@@ -40,12 +40,12 @@ class LedgerServiceStub:
         """
         self.GetSettings = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/GetSettings',
-                request_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.GetSettingsRequest.SerializeToString,
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.GetSettingsRequest.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_records__pb2.CollectionSettings.FromString,
                 _registered_method=True)
         self.Accept = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/Accept',
-                request_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.AcceptRequest.SerializeToString,
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.AcceptRequest.SerializeToString,
                 response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                 _registered_method=True)
         self.PatchItems = channel.unary_unary(
@@ -65,8 +65,8 @@ class LedgerServiceStub:
                 _registered_method=True)
         self.ReadRecords = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/ReadRecords',
-                request_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ReadRecordsRequest.SerializeToString,
-                response_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ReadRecordsResponse.FromString,
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsResponse.FromString,
                 _registered_method=True)
         self.ListItems = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/ListItems',
@@ -76,12 +76,12 @@ class LedgerServiceStub:
         self.Claim = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/Claim',
                 request_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
-                response_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ClaimResponse.FromString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ClaimResponse.FromString,
                 _registered_method=True)
         self.Report = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/Report',
-                request_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ReportRequest.SerializeToString,
-                response_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ReportResponse.FromString,
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportResponse.FromString,
                 _registered_method=True)
 
 
@@ -157,12 +157,12 @@ def add_LedgerServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
             'GetSettings': grpc.unary_unary_rpc_method_handler(
                     servicer.GetSettings,
-                    request_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.GetSettingsRequest.FromString,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.GetSettingsRequest.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_records__pb2.CollectionSettings.SerializeToString,
             ),
             'Accept': grpc.unary_unary_rpc_method_handler(
                     servicer.Accept,
-                    request_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.AcceptRequest.FromString,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.AcceptRequest.FromString,
                     response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
             'PatchItems': grpc.unary_unary_rpc_method_handler(
@@ -182,8 +182,8 @@ def add_LedgerServiceServicer_to_server(servicer, server):
             ),
             'ReadRecords': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadRecords,
-                    request_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ReadRecordsRequest.FromString,
-                    response_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ReadRecordsResponse.SerializeToString,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsResponse.SerializeToString,
             ),
             'ListItems': grpc.unary_unary_rpc_method_handler(
                     servicer.ListItems,
@@ -193,12 +193,12 @@ def add_LedgerServiceServicer_to_server(servicer, server):
             'Claim': grpc.unary_unary_rpc_method_handler(
                     servicer.Claim,
                     request_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
-                    response_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ClaimResponse.SerializeToString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ClaimResponse.SerializeToString,
             ),
             'Report': grpc.unary_unary_rpc_method_handler(
                     servicer.Report,
-                    request_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ReportRequest.FromString,
-                    response_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ReportResponse.SerializeToString,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -227,7 +227,7 @@ class LedgerService:
             request,
             target,
             '/crosslens.internal.v1.LedgerService/GetSettings',
-            crosslens_dot_internal_dot_v1_dot_index__pb2.GetSettingsRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.GetSettingsRequest.SerializeToString,
             crosslens_dot_internal_dot_v1_dot_records__pb2.CollectionSettings.FromString,
             options,
             channel_credentials,
@@ -254,7 +254,7 @@ class LedgerService:
             request,
             target,
             '/crosslens.internal.v1.LedgerService/Accept',
-            crosslens_dot_internal_dot_v1_dot_index__pb2.AcceptRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.AcceptRequest.SerializeToString,
             google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
@@ -362,8 +362,8 @@ class LedgerService:
             request,
             target,
             '/crosslens.internal.v1.LedgerService/ReadRecords',
-            crosslens_dot_internal_dot_v1_dot_index__pb2.ReadRecordsRequest.SerializeToString,
-            crosslens_dot_internal_dot_v1_dot_index__pb2.ReadRecordsResponse.FromString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -417,7 +417,7 @@ class LedgerService:
             target,
             '/crosslens.internal.v1.LedgerService/Claim',
             google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
-            crosslens_dot_internal_dot_v1_dot_index__pb2.ClaimResponse.FromString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.ClaimResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -443,172 +443,8 @@ class LedgerService:
             request,
             target,
             '/crosslens.internal.v1.LedgerService/Report',
-            crosslens_dot_internal_dot_v1_dot_index__pb2.ReportRequest.SerializeToString,
-            crosslens_dot_internal_dot_v1_dot_index__pb2.ReportResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-
-class PointServiceStub:
-    """The points in Qdrant.
-    """
-
-    def __init__(self, channel):
-        """Constructor.
-
-        Args:
-            channel: A grpc.Channel.
-        """
-        self.Nearest = channel.unary_unary(
-                '/crosslens.internal.v1.PointService/Nearest',
-                request_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.NearestRequest.SerializeToString,
-                response_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.MatchesResponse.FromString,
-                _registered_method=True)
-        self.Score = channel.unary_unary(
-                '/crosslens.internal.v1.PointService/Score',
-                request_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ScoreRequest.SerializeToString,
-                response_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.MatchesResponse.FromString,
-                _registered_method=True)
-        self.GetHead = channel.unary_unary(
-                '/crosslens.internal.v1.PointService/GetHead',
-                request_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.GetHeadRequest.SerializeToString,
-                response_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.Head.FromString,
-                _registered_method=True)
-
-
-class PointServiceServicer:
-    """The points in Qdrant.
-    """
-
-    def Nearest(self, request, context):
-        """Returns each probe's nearest parts, and its scores on the sample.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def Score(self, request, context):
-        """Returns the scores of the given items' parts.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def GetHead(self, request, context):
-        """Returns an item's fields and its head's dense vectors.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-
-def add_PointServiceServicer_to_server(servicer, server):
-    rpc_method_handlers = {
-            'Nearest': grpc.unary_unary_rpc_method_handler(
-                    servicer.Nearest,
-                    request_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.NearestRequest.FromString,
-                    response_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.MatchesResponse.SerializeToString,
-            ),
-            'Score': grpc.unary_unary_rpc_method_handler(
-                    servicer.Score,
-                    request_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.ScoreRequest.FromString,
-                    response_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.MatchesResponse.SerializeToString,
-            ),
-            'GetHead': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetHead,
-                    request_deserializer=crosslens_dot_internal_dot_v1_dot_index__pb2.GetHeadRequest.FromString,
-                    response_serializer=crosslens_dot_internal_dot_v1_dot_index__pb2.Head.SerializeToString,
-            ),
-    }
-    generic_handler = grpc.method_handlers_generic_handler(
-            'crosslens.internal.v1.PointService', rpc_method_handlers)
-    server.add_generic_rpc_handlers((generic_handler,))
-    server.add_registered_method_handlers('crosslens.internal.v1.PointService', rpc_method_handlers)
-
-
- # This class is part of an EXPERIMENTAL API.
-class PointService:
-    """The points in Qdrant.
-    """
-
-    @staticmethod
-    def Nearest(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/crosslens.internal.v1.PointService/Nearest',
-            crosslens_dot_internal_dot_v1_dot_index__pb2.NearestRequest.SerializeToString,
-            crosslens_dot_internal_dot_v1_dot_index__pb2.MatchesResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Score(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/crosslens.internal.v1.PointService/Score',
-            crosslens_dot_internal_dot_v1_dot_index__pb2.ScoreRequest.SerializeToString,
-            crosslens_dot_internal_dot_v1_dot_index__pb2.MatchesResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def GetHead(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/crosslens.internal.v1.PointService/GetHead',
-            crosslens_dot_internal_dot_v1_dot_index__pb2.GetHeadRequest.SerializeToString,
-            crosslens_dot_internal_dot_v1_dot_index__pb2.Head.FromString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportResponse.FromString,
             options,
             channel_credentials,
             insecure,
