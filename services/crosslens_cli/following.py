@@ -6,13 +6,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from itertools import islice
+from typing import NoReturn
 
 import click
 
 from crosslens.as_json import to_dict
 from crosslens.client import Client
-from crosslens.errors import UnavailableError
+from crosslens.errors import ResourceExhaustedError, UnavailableError
 from crosslens.v1.jobs_pb2 import Job, Progress
 from crosslens_cli.session import Session, open_session
 from crosslens_cli.terminal import say, show
@@ -21,20 +23,24 @@ _FAILURES_SHOWN = 20
 _LOG_SECONDS = 5
 
 
-def run_job(server: str | None, start: Callable[[Client], Job], as_json: bool) -> None:
-    """Exits with 1 unless the job ran to its end and nothing failed."""
+def run_job(server: str | None, start: Callable[[Client], Job], as_json: bool) -> Job:
     job = None
     while True:
         with open_session(server) as session:
             job = job or start(session.client)
             try:
-                job = _follow(session, job)
+                job = follow(session, job)
+                report(session.client, job, as_json)
             except UnavailableError:
                 if server or session.embedded:
                     raise
                 continue  # The command that hosted us has gone, so take over from it.
-            report(session.client, job, as_json)
-        sys.exit(job.state != Job.STATE_FINISHED or job.counts.failed > 0)
+            return job
+
+
+def exit_after(job: Job) -> NoReturn:
+    """Exits with 1 unless the job ran to its end and nothing failed."""
+    sys.exit(job.state != Job.STATE_FINISHED or job.counts.failed > 0)
 
 
 def report(client: Client, job: Job, as_json: bool) -> None:
@@ -65,20 +71,27 @@ def describe(progress: Progress) -> str:
     return text
 
 
-def _follow(session: Session, job: Job) -> Job:
+def follow(session: Session, job: Job, *, quietly: bool = False) -> Job:
+    """`quietly` leaves out the bar, for jobs that mostly end at once."""
     if session.embedded:
         # A first download then has the terminal to itself, and its failure stops the command, not each item.
         session.embedded.prepare(job.collection)
     session.start_working()
     try:
-        with _bar() if sys.stderr.isatty() else _log() as draw:
-            return session.client.wait(job, lambda latest: draw(latest.progress))
+        with _bar() if sys.stderr.isatty() and not quietly else _log() as draw:
+            return session.client.wait(job, partial(_on_progress, draw))
     except KeyboardInterrupt:
         say(
             f"Job {job.name.removeprefix('jobs/')} goes on whenever Crosslens next ingests or serves. "
             f"To stop it: crosslens jobs cancel {job.name.removeprefix('jobs/')}"
         )
         raise
+
+
+def _on_progress(draw: Callable[[Progress], None], job: Job) -> None:
+    if job.obstacle:
+        raise ResourceExhaustedError(f"{job.obstacle}, and run this again. Nothing is lost")
+    draw(job.progress)
 
 
 @contextmanager

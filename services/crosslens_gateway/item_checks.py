@@ -6,6 +6,7 @@ from pathlib import Path
 from crosslens import limits, names
 from crosslens.errors import InvalidArgumentError
 from crosslens.fields import check_fields
+from crosslens.locations import is_url
 from crosslens.v1.items_pb2 import Item, Picture
 
 
@@ -39,7 +40,9 @@ def check_item(item: Item, field: str) -> None:
 def _check_picture(picture: Picture, field: str) -> None:
     if picture.path and ("\0" in picture.path or not Path(picture.path).is_absolute()):
         raise InvalidArgumentError(f"{field}.path", f'"{picture.path}" is not an absolute path')
-    if not (picture.data or picture.path):
+    if picture.url and not (is_url(picture.url) and len(picture.url) <= limits.URL_CHARACTERS):
+        raise InvalidArgumentError(f"{field}.url", f'"{picture.url}" is not an http or https address of a usual length')
+    if not (picture.data or picture.path or picture.url):
         if not picture.name:
-            raise InvalidArgumentError(field, "a picture needs data or a path")
+            raise InvalidArgumentError(field, "a picture needs data, a path or a url")
         names.parse_picture(picture.name, f"{field}.name")

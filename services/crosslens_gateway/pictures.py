@@ -3,27 +3,36 @@
 import filetype
 from google.api.httpbody_pb2 import HttpBody
 
-from crosslens import names
+from crosslens import limits, names
 from crosslens.errors import NotFoundError
 from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest, ReadRecordsRequest
 from crosslens.locations import blob_key
-from crosslens.wiring.originals import read_original
+from crosslens.wiring.blobs import content_key
+from crosslens.wiring.feature_cache import digest_of
+from crosslens.wiring.originals import UnreadableFileError, read_original
 from crosslens.wiring.service import Context
 
 
-def read_picture(context: Context, name: str) -> HttpBody:
+def read_picture(context: Context, name: str, *, thumbnail: bool = False) -> HttpBody:
     collection, item_id, number = names.parse_picture(name, "name")
     collection_id = context.peers.ledger.GetSettings(GetSettingsRequest(collection=collection)).id
     records = context.peers.ledger.ReadRecords(ReadRecordsRequest(collection_id=collection_id, ids=[item_id])).records
     if not records or number >= len(records[0].pictures):
         raise NotFoundError(f'there is no picture {number} of an item "{item_id}"')
-    picture = records[0].pictures[number]
+    picture, label = records[0].pictures[number], f'picture {number} of item "{item_id}"'
+    uploaded = bool(blob_key(picture.location))
     # A path that was never decoded may name any file on the server.
-    if not (picture.digest or blob_key(picture.location)):
-        raise NotFoundError(f'picture {number} of item "{item_id}" has not been read as a picture')
+    if not (picture.digest or (uploaded and not thumbnail)):
+        raise NotFoundError(f"{label} has not been read as a picture")
+    if thumbnail:
+        if data := context.blobs.read(content_key(collection_id, "thumbnails", picture.digest)):
+            return HttpBody(content_type="image/jpeg", data=data)
+        raise NotFoundError(f"{label} has lost its thumbnail; crosslens check makes it again")
     try:
-        data = read_original(picture.location, context.blobs)
-    except OSError as error:
-        raise NotFoundError(f'picture {number} of item "{item_id}" cannot be read: {error.strerror or error}') from None
+        data = read_original(context, collection_id, picture, limits.PICTURE_BYTES)
+    except UnreadableFileError:
+        raise NotFoundError(f"{label} cannot be read now; its thumbnail can") from None
     kind = filetype.image_match(data)
+    if not (kind or uploaded or digest_of(data) == picture.digest):
+        raise NotFoundError(f"{label} is no longer a picture")
     return HttpBody(content_type=kind.mime if kind else "application/octet-stream", data=data)

@@ -1,80 +1,96 @@
 """Gives each item of a batch a part for every picture that can be read."""
 
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING
 
 from crosslens.errors import UnavailableError
-from crosslens.internal.v1.records_pb2 import Batch, BatchPart, StoredFile, Tensor, Tensors
-from crosslens.locations import file_path, printable
-from crosslens.wiring.blobs import Blobs
-from crosslens.wiring.feature_cache import FeatureCache, digest_of
-from crosslens.wiring.originals import read_original
-from crosslens_image.decoding import UnreadablePictureError
-from crosslens_image.extractors import Extractor
-from crosslens_image.features import Extractors, extract
+from crosslens.fields import to_struct
+from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, Record, StoredFile, Tensors
+from crosslens.locations import blob_key, is_url
+from crosslens.wiring.originals import UnreadableFileError, name_of
+from crosslens.wiring.service import Context
+from crosslens.wiring.stages import once
+from crosslens_image.decoders.pool import DecoderDiedError, Decoders
+from crosslens_image.features import Extractors
+from crosslens_image.pictures import Examined, Examiner
+
+if TYPE_CHECKING:
+    from crosslens_image.fetching.fetcher import Fetcher
+
+_FETCHES_AT_ONCE = 16
+_MOST_DECODERS = 12
+_DECODER_IDLE_SECONDS = 20
 
 
 class BatchExtractor:
     """All batches share one pool, so the next batch takes up the cores that the last pictures of one leave."""
 
-    def __init__(self, extractors: Extractors, blobs: Blobs) -> None:
-        self._extractors, self._blobs, self._cache = extractors, blobs, FeatureCache(blobs)
+    def __init__(self, context: Context, extractors: Extractors) -> None:
+        self._context, self._extractors = context, extractors
+        self._decoders = Decoders(_MOST_DECODERS, _DECODER_IDLE_SECONDS)
+        self._fetches = ThreadPoolExecutor(_FETCHES_AT_ONCE, thread_name_prefix="fetches")
+        self._fetcher = once(partial(_new_fetcher, context))
 
     def start(self, threads: int) -> None:
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="pictures")
 
     def __call__(self, batch: Batch) -> None:
-        wanted = self._extractors.of(batch.settings)
-        try:
-            work = [
-                (item, number, self._pool.submit(self._features, picture.location, picture.digest, wanted))
-                for item in batch.items
-                for number, picture in enumerate(item.record.pictures)
-            ]
-        except RuntimeError:
-            raise UnavailableError("the image service is stopping") from None
+        examiner = Examiner(self._context, self._decoders, batch.settings.id, self._extractors.of(batch.settings))
+        work = [
+            (item, number, self._submit(examiner, item.record, picture))
+            for item in batch.items
+            for number, picture in enumerate(item.record.pictures)
+        ]
         for item, number, outcome in work:
-            picture = item.record.pictures[number]
-            try:
-                picture.digest, features = outcome.result()
-                item.parts.append(BatchPart(picture=number, features=Tensors(named=features)))
-            except UnreadablePictureError as error:
-                picture.digest = ""
-                item.errors.append(f"{_label(picture, number)} {error}")
+            _take(item, number, outcome)
 
     def stop(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        for pool in self._fetches, self._pool:
+            pool.shutdown(wait=False, cancel_futures=True)
+        self._decoders.close()
+        self._pool.shutdown()
 
-    def _features(self, location: str, digest: str, wanted: Mapping[str, Extractor]) -> tuple[str, dict[str, Tensor]]:
-        if digest and len(features := self._cached(digest, wanted)) == len(wanted):
-            return digest, features
-        data = self._read(location)
-        digest = digest_of(data)
-        features = self._cached(digest, wanted)
-        if not wanted or len(features) < len(wanted):
-            for name, feature in extract(data, {n: e for n, e in wanted.items() if n not in features}).items():
-                self._cache.put(wanted[name].version, digest, feature)
-                features[name] = feature
-        return digest, features
-
-    def _cached(self, digest: str, wanted: Mapping[str, Extractor]) -> dict[str, Tensor]:
-        found = {name: self._cache.get(extractor.version, digest) for name, extractor in wanted.items()}
-        return {name: feature for name, feature in found.items() if feature}
-
-    def _read(self, location: str) -> bytes:
+    def _submit(
+        self, examiner: Examiner, record: Record, picture: StoredFile, data: bytes | None = None
+    ) -> Future[Examined]:
+        facts = record.file if record.HasField("file") and not record.file.HasField("found") else None
         try:
-            return read_original(location, self._blobs)
-        except FileNotFoundError:
-            path = file_path(location)
-            raise UnreadablePictureError(
-                f"not found (looked in {printable(path.parent)})" if path else "is gone"
-            ) from None
-        except (OSError, ValueError) as error:
-            raise UnreadablePictureError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+            if picture.set_aside:
+                return self._pool.submit(_refuse, picture.set_aside)
+            if is_url(picture.location) and data is None and not examiner.has_copy(picture):
+                return self._fetches.submit(self._fetch, examiner, record, picture)
+            return self._pool.submit(examiner.examine, picture, facts, data)
+        except RuntimeError:
+            raise UnavailableError("the image service is stopping") from None
+
+    def _fetch(self, examiner: Examiner, record: Record, picture: StoredFile) -> Examined:
+        data = self._fetcher().fetch(picture.location, confined=picture.confined)
+        return self._submit(examiner, record, picture, data).result()
 
 
-def _label(picture: StoredFile, number: int) -> str:
-    path = file_path(picture.location)
-    if path:
-        return f'picture "{printable(path.name)}"'
-    return f"picture {number}" if picture.location.startswith("blob:") else f'picture "{picture.location}"'
+def _take(item: BatchItem, number: int, outcome: Future[Examined]) -> None:
+    picture = item.record.pictures[number]
+    try:
+        examined = outcome.result()
+    except UnreadableFileError as error:
+        if isinstance(error, DecoderDiedError):
+            picture.set_aside = f"{error}, and is set aside until it changes"
+        picture.digest = ""
+        label = number if blob_key(picture.location) else name_of(picture)
+        item.errors.append(f"picture {label} {picture.set_aside or error}")
+        return
+    picture.digest = examined.digest
+    item.parts.append(BatchPart(picture=number, features=Tensors(named=examined.features)))
+    if examined.fields is not None:
+        item.record.file.found.CopyFrom(to_struct(examined.fields))
+
+
+def _refuse(reason: str) -> Examined:
+    raise UnreadableFileError(reason)
+
+
+def _new_fetcher(context: Context) -> "Fetcher":
+    from crosslens_image.fetching.fetcher import Fetcher  # Folders have no need of an HTTP client.
+
+    return Fetcher(context.settings.networks)

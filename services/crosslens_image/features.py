@@ -1,13 +1,13 @@
-"""A picture's features, from the cache or from one decoding."""
+"""A collection's picture extractors, and their features for decoded pixels."""
 
 from collections.abc import Mapping
 
-from crosslens.inference.preprocessing import to_pixels
+from crosslens.inference.preprocessing import Preprocessing
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensor
 from crosslens.signals import extractors
 from crosslens.tensors import pack
 from crosslens.wiring.stages import Stages
-from crosslens_image.decoding import decode
+from crosslens_image.decoders.orders import Decoded
 from crosslens_image.extractors import Extractor
 
 
@@ -19,7 +19,9 @@ class Extractors:
         return {name: self._stages.get(name, settings.model) for name in extractors(settings, "picture")}
 
 
-def extract(data: bytes, wanted: Mapping[str, Extractor]) -> dict[str, Tensor]:
-    sides = [max(e.preprocessing.side, e.preprocessing.crop or 0) for e in wanted.values()]
-    picture = decode(data, max(sides, default=1))
-    return {name: pack(e.extract(to_pixels(picture, e.preprocessing))) for name, e in wanted.items()}
+def preprocessings(wanted: Mapping[str, Extractor]) -> frozenset[Preprocessing]:
+    return frozenset(extractor.preprocessing for extractor in wanted.values())
+
+
+def extract(decoded: Decoded, wanted: Mapping[str, Extractor]) -> dict[str, Tensor]:
+    return {name: pack(each.extract(decoded.pixels[each.preprocessing])) for name, each in wanted.items()}

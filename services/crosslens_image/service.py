@@ -9,6 +9,8 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.wiring.pipeline import IMAGE
 from crosslens.wiring.service import Context, Service, Tasks
 from crosslens_image.batches import BatchExtractor
+from crosslens_image.decoders.orders import Order
+from crosslens_image.decoders.pool import Decoders
 from crosslens_image.features import Extractors
 from crosslens_image.servicer import ImageServicer
 
@@ -17,10 +19,11 @@ class ImageService(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._extractors = Extractors()
-        self._batches = BatchExtractor(self._extractors, context.blobs)
+        self._batches = BatchExtractor(context, self._extractors)
+        self._for_queries = Decoders(most=4, idle_seconds=3600, patience=30)
 
     def register(self, server: grpc.Server) -> None:
-        add_ImageServiceServicer_to_server(ImageServicer(self._extractors), server)
+        add_ImageServiceServicer_to_server(ImageServicer(self._extractors, self._for_queries), server)
 
     def tasks(self) -> Tasks:
         return {IMAGE: partial(self.context.pipeline.run, IMAGE, self._batches)}
@@ -28,6 +31,7 @@ class ImageService(Service):
     def warm(self, settings: CollectionSettings) -> None:
         for extractor in self._extractors.of(settings).values():
             extractor.warm()
+        self._for_queries.decode(Order(b""))
 
     def start_working(self) -> None:
         from joblib import cpu_count  # It knows a container's share of the machine, and is slow to import.
@@ -37,3 +41,6 @@ class ImageService(Service):
 
     def stop_working(self) -> None:
         self._batches.stop()
+
+    def close(self) -> None:
+        self._for_queries.close()

@@ -6,16 +6,19 @@ from crosslens.errors import InvalidArgumentError
 from crosslens.internal.v1.image_pb2 import ExtractPictureRequest
 from crosslens.internal.v1.image_pb2_grpc import ImageServiceServicer
 from crosslens.internal.v1.records_pb2 import Tensors
-from crosslens_image.decoding import UnreadablePictureError
-from crosslens_image.features import Extractors, extract
+from crosslens.wiring.originals import UnreadableFileError
+from crosslens_image.decoders.orders import Order
+from crosslens_image.decoders.pool import Decoders
+from crosslens_image.features import Extractors, extract, preprocessings
 
 
 class ImageServicer(ImageServiceServicer):
-    def __init__(self, extractors: Extractors) -> None:
-        self._extractors = extractors
+    def __init__(self, extractors: Extractors, decoders: Decoders) -> None:
+        self._extractors, self._decoders = extractors, decoders
 
     def ExtractPicture(self, request: ExtractPictureRequest, context: ServicerContext) -> Tensors:
+        wanted = self._extractors.of(request.settings)
         try:
-            return Tensors(named=extract(request.data, self._extractors.of(request.settings)))
-        except UnreadablePictureError as error:
+            return Tensors(named=extract(self._decoders.decode(Order(request.data, preprocessings(wanted))), wanted))
+        except UnreadableFileError as error:
             raise InvalidArgumentError("image", f"the picture {error}") from None

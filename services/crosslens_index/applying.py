@@ -7,9 +7,10 @@ from sqlalchemy import Connection
 
 from crosslens.fields import from_struct
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem
+from crosslens.records import fields_of
 from crosslens.tensors import unpack_all
 from crosslens.v1.jobs_pb2 import Failure
-from crosslens_index.ledger import batches, collections, items, jobs
+from crosslens_index.ledger import batches, collections, contents, items, jobs, records
 from crosslens_index.ledger.batches import Entry
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.spaces import spaces_of
@@ -33,6 +34,7 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
         store.ensure(claimed.collection_id, list(spaces_of(batch.settings).values()))
         _write(store, claimed.collection_id, due, fresh)
         items.save(db, claimed.collection_id, due)
+        contents.update(db, claimed.collection_id, due)
         collections.advance_generation(db, claimed.collection_id)
     batches.finish(db, batch.id, left=[entry for entry in entries if rows[entry.id].pending])
     if claimed.job_id:
@@ -49,14 +51,13 @@ def _write(store: VectorStore, collection_id: str, rows: Sequence[ItemRow], fres
             row.searchable, row.errors = False, []
         elif row.needs_vectors:
             item = fresh[row.id]
+            records.learn(row.record, item.record)
             replaced.append(row.id)
             points += _points(item, row)
             row.searchable = bool(item.parts)
             row.errors = list(item.errors) or ([] if item.parts else ["it has no text and no picture to be found by"])
-            for picture, decoded in zip(row.record.pictures, item.record.pictures, strict=True):
-                picture.digest = decoded.digest
         else:
-            store.set_fields(collection_id, row.id, from_struct(row.record.fields))
+            store.set_fields(collection_id, row.id, from_struct(fields_of(row.record)))
         row.indexed_revision = row.revision
     if replaced:
         store.replace(collection_id, replaced, points)
@@ -65,10 +66,11 @@ def _write(store: VectorStore, collection_id: str, rows: Sequence[ItemRow], fres
 
 def _points(item: BatchItem, row: ItemRow) -> Iterator[Point]:
     assert row.record is not None
-    fields = from_struct(row.record.fields)
+    fields = from_struct(fields_of(row.record))
     for number, part in enumerate(item.parts):
-        picture = part.picture if part.HasField("picture") else NO_PIECE
-        yield Point(row.id, number, picture, unpack_all(part.vectors), fields)
+        piece = part.picture if part.HasField("picture") else NO_PIECE
+        piece = len(row.record.pictures) + part.passage if part.HasField("passage") else piece
+        yield Point(row.id, number, piece, unpack_all(part.vectors), fields)
 
 
 def _count(db: Connection, job_id: int, finished: Sequence[tuple[Entry, ItemRow]]) -> None:

@@ -1,9 +1,11 @@
 """What the index's servicers and tasks share."""
 
+import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crosslens import names
+from crosslens import limits, names
+from crosslens.errors import ResourceExhaustedError
 from crosslens.settings import DEFAULT_COLLECTION
 from crosslens.wiring.queues import DISPATCH
 from crosslens.wiring.service import Context
@@ -11,6 +13,9 @@ from crosslens_index.ledger import collections
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.database import Database
 from crosslens_index.stores.contract import VectorStore
+
+# Qdrant writes through memory maps, so a disk that is quite full would kill the process.
+_RESERVE_BYTES = 128 * limits.MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,17 @@ class State:
             return row
         with self.database.write() as db:
             return collections.get_or_create(db, name)
+
+    def obstacle(self, share: float = 1) -> str:
+        """Why no work can be taken on, if the disk has less than this share of the reserve left."""
+        home = self.context.settings.home
+        if shutil.disk_usage(home).free >= share * _RESERVE_BYTES:
+            return ""
+        return f"the disk of {home} is full: Crosslens needs {_RESERVE_BYTES // limits.MEGABYTE} MB free. Make room"
+
+    def check_room(self, share: float = 1) -> None:
+        if obstacle := self.obstacle(share):
+            raise ResourceExhaustedError(obstacle)
 
     def announce(self, released: Iterable[str] = ()) -> None:
         """After a commit: delete the blobs that it released, and hint that there may be work to hand out."""

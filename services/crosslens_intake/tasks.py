@@ -2,24 +2,41 @@
 
 import base64
 import threading
+from contextlib import suppress
 
 from google.protobuf.empty_pb2 import Empty
 
-from crosslens.internal.v1.ledger_pb2 import Reading
+from crosslens.internal.v1.ledger_pb2 import Reading, RenewRequest
+from crosslens.wiring.leases import holding
+from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.service import Context
-from crosslens_intake import reading
+from crosslens_intake.reading.departures import settle
+from crosslens_intake.reading.reporter import Reporter, StoppedError
+from crosslens_intake.reading.scan import Scanner
 
 READ = "intake.read"
 
 
 def dispatch(context: Context) -> None:
     """Hand out whatever the ledger says is due."""
-    claimed = context.peers.ledger.Claim(Empty())
-    for batch in claimed.batches:
-        context.pipeline.send(batch)
-    for due in claimed.readings:
-        context.queues.send(READ, base64.b64encode(due.SerializeToString()).decode())
+    with patiently("claimed work"):
+        claimed = context.peers.ledger.Claim(Empty())
+        for batch in claimed.batches:
+            context.pipeline.send(batch)
+        for due in claimed.readings:
+            context.queues.send(READ, base64.b64encode(due.SerializeToString()).decode())
 
 
 def read(context: Context, stopping: threading.Event, encoded: str) -> None:
-    reading.read(context.peers.ledger, Reading.FromString(base64.b64decode(encoded)), stopping)
+    ledger, reading = context.peers.ledger, Reading.FromString(base64.b64decode(encoded))
+    lease = holding(ledger, RenewRequest(job=reading.job), context.settings.lease_seconds)
+    with patiently(f"job {reading.job}"), lease, suppress(StoppedError):
+        reporter = Reporter(ledger, reading, stopping)
+        scanner = Scanner(context.settings, reading, reporter)
+        scans = [scanner.scan(source) for source in reading.order.request.sources]
+        reporter.send()
+        settle(ledger, reading, reporter, scanner, scans)
+        if kinds := [f"{count:,} {kind}" for kind, count in scanner.skipped.most_common(8)]:
+            reporter.piece.notices.append(f"Skipped: {', '.join(kinds)}{' and others' * (len(scanner.skipped) > 8)}")
+        reporter.piece.last = True
+        reporter.send()

@@ -3,25 +3,47 @@
 import uuid
 from pathlib import Path
 
-from crosslens.internal.v1.ledger_pb2 import AcceptRequest, GetSettingsRequest
+from crosslens.errors import ResourceExhaustedError
+from crosslens.internal.v1.intake_pb2 import PutOrder
+from crosslens.internal.v1.ledger_pb2 import AcceptRequest, GetSettingsRequest, ReadRecordsRequest
 from crosslens.internal.v1.records_pb2 import Record, StoredFile
-from crosslens.locations import blob_location, stamped
-from crosslens.v1.items_pb2 import BatchPutItemsRequest, Picture
+from crosslens.locations import blob_location, file_path, stamped
+from crosslens.v1.items_pb2 import Picture
 from crosslens.wiring.blobs import collection_prefix
 from crosslens.wiring.feature_cache import digest_of
 from crosslens.wiring.service import Context
+from crosslens_intake.orders import check_path
 
 
-def put_items(context: Context, request: BatchPutItemsRequest) -> None:
-    ledger = context.peers.ledger
+def put_items(context: Context, order: PutOrder) -> None:
+    ledger, request = context.peers.ledger, order.request
     collection_id = ledger.GetSettings(GetSettingsRequest(collection=request.parent, create=True)).id
+    _check_paths(context, collection_id, order)
 
     def keep(picture: Picture) -> StoredFile:
-        if picture.path:
-            return stamped(Path(picture.path).as_uri())
+        if not picture.data:
+            return stamped(picture.url or Path(picture.path).as_uri(), confined=order.confined)
         key = f"{collection_prefix(collection_id)}/originals/{uuid.uuid4().hex}"
         context.blobs.write(key, picture.data, durable=True)
+        written.append(key)
         return StoredFile(location=blob_location(key), stamp=digest_of(picture.data))
 
-    records = [Record(id=item.id, fields=item.fields, pictures=map(keep, item.pictures)) for item in request.items]
-    ledger.Accept(AcceptRequest(collection_id=collection_id, records=records))
+    written: list[str] = []
+    try:
+        records = [Record(id=item.id, fields=item.fields, pictures=map(keep, item.pictures)) for item in request.items]
+        ledger.Accept(AcceptRequest(collection_id=collection_id, records=records))
+    except (OSError, ResourceExhaustedError) as error:
+        for key in written:
+            context.blobs.delete(key)
+        raise ResourceExhaustedError(f"nothing was stored: {getattr(error, 'strerror', error)}") from None
+
+
+def _check_paths(context: Context, collection_id: str, order: PutOrder) -> None:
+    """An item may keep a path that it has already, so that it can be put back as it was read."""
+    ids = [item.id for item in order.request.items if any(picture.path for picture in item.pictures)]
+    if ids:
+        stored = context.peers.ledger.ReadRecords(ReadRecordsRequest(collection_id=collection_id, ids=ids)).records
+        known = {(record.id, file_path(picture.location)) for record in stored for picture in record.pictures}
+        for number, item in enumerate(order.request.items):
+            for path in (each.path for each in item.pictures if each.path and (item.id, Path(each.path)) not in known):
+                check_path(context.settings, path, f"items[{number}].pictures", confined=order.confined)

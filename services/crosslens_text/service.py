@@ -1,5 +1,6 @@
 """Puts the text service together."""
 
+import threading
 from functools import partial
 
 import grpc
@@ -7,7 +8,6 @@ import grpc
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.internal.v1.text_pb2_grpc import add_TextServiceServicer_to_server
 from crosslens.signals import extractors
-from crosslens.wiring.feature_cache import FeatureCache
 from crosslens.wiring.pipeline import TEXT
 from crosslens.wiring.service import Context, Service, Tasks
 from crosslens.wiring.stages import Stages
@@ -20,14 +20,18 @@ class TextService(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._stages = Stages[Extractor]("crosslens_text.extractors")
+        self._stopping = threading.Event()
 
     def register(self, server: grpc.Server) -> None:
         add_TextServiceServicer_to_server(TextServicer(self._stages), server)
 
     def tasks(self) -> Tasks:
-        work = partial(extract_batch, self._stages, FeatureCache(self.context.blobs))
+        work = partial(extract_batch, self._stages, self.context, self._stopping)
         return {TEXT: partial(self.context.pipeline.run, TEXT, work)}
 
     def warm(self, settings: CollectionSettings) -> None:
         for name in extractors(settings, "text"):
             self._stages.get(name, settings.model).warm()
+
+    def stop_working(self) -> None:
+        self._stopping.set()

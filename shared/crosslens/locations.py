@@ -1,6 +1,7 @@
-"""Where a picture's bytes are: in one of the user's files, or in a blob that Crosslens keeps."""
+"""Where a file's bytes are: in one of the user's files, at a URL, or in a blob that Crosslens keeps."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 from urllib.request import url2pathname
@@ -8,6 +9,8 @@ from urllib.request import url2pathname
 from crosslens.internal.v1.records_pb2 import StoredFile
 
 _BLOB = "blob:"
+OFFLINE = "offline"
+"""The stamp of a file whose whole folder is missing. What is known of the file is kept."""
 
 
 def blob_location(key: str) -> str:
@@ -27,14 +30,34 @@ def file_path(location: str) -> Path | None:
     return Path(os.fsdecode(unquote_to_bytes(parts.path)))
 
 
-def stamped(location: str) -> StoredFile:
-    """The picture at a location, stamped so that a change to its file shows without reading it."""
+def is_url(location: str) -> bool:
+    return location[:8].lower().startswith(("http://", "https://"))
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Shows a change to a file without reading it."""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def size_in(stamp: str) -> str:
+    return stamp.partition(":")[0]
+
+
+def stamped(location: str, *, confined: bool) -> StoredFile:
     path = file_path(location)
     try:
-        status = path.stat() if path else None
+        stamp = stamp_of(path.stat()) if path else ""
     except (OSError, ValueError):
-        status = None
-    return StoredFile(location=location, stamp=f"{status.st_size}:{status.st_mtime_ns}" if status else "")
+        stamp = "" if path and os.path.isdir(path.parent) else OFFLINE  # noqa: PTH112 (Path raises on a long name)
+    return StoredFile(location=location, stamp=stamp, confined=confined)
+
+
+def under_roots(path: Path, roots: Iterable[Path]) -> Path:
+    """The path with its links resolved, if a caller of the API may read it. Raises PermissionError."""
+    resolved = Path(os.path.realpath(path))
+    if not any(resolved.is_relative_to(root) for root in roots):
+        raise PermissionError("it is outside the folders that the API may read; the owner adds one with serve --root")
+    return resolved
 
 
 def printable(path: Path | str) -> str:

@@ -1,9 +1,11 @@
 """crosslens collections"""
 
+import shlex
+
 import click
 
 from crosslens.as_json import to_json
-from crosslens.v1.collections_pb2 import Collection, ListCollectionsResponse
+from crosslens.v1.collections_pb2 import Collection, ListCollectionsResponse, Source
 from crosslens_cli import options
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import local_time, say, show_table
@@ -80,6 +82,11 @@ def _show(collection: Collection, as_json: bool) -> None:
             ("signals", ",".join(collection.signals)),
             ("model", collection.model),
             ("created", local_time(collection.create_time)),
-            *(("source", source) for source in collection.sources),
+            *(("source", _describe(source)) for source in collection.sources),
         ]
     )
+
+
+def _describe(source: Source) -> str:
+    columns = (f"--column {shlex.quote(f'{role}={name}')}" for role, name in sorted(source.columns.items()))
+    return " ".join([source.location, *(f"--exclude {shlex.quote(each)}" for each in source.exclude), *columns])

@@ -1,11 +1,17 @@
 """crosslens ingest"""
 
+import sys
+from functools import partial
+from typing import Any
+
 import click
 
 from crosslens.client import Client
 from crosslens.v1.jobs_pb2 import Job
 from crosslens_cli import options
-from crosslens_cli.following import run_job
+from crosslens_cli.following import exit_after, run_job
+from crosslens_cli.terminal import say
+from crosslens_cli.watching import keep_watching
 
 
 def _roles(_context: click.Context, _parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -26,22 +32,31 @@ def _roles(_context: click.Context, _parameter: click.Parameter, pairs: tuple[st
     callback=_roles,
     help="Take this catalogue column as the id, title, description, price or image.",
 )
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out what matches, as in .gitignore.")
+@click.option("--forget", is_flag=True, help="Drop the --exclude and --column that these sources remember.")
+@click.option("--prune", is_flag=True, help="Remove the items that have gone from these sources.")
+@click.option("-y", "--yes", is_flag=True, help="Prune even where over a fifth of a large source has gone.")
+@click.option("--moved-from", metavar="PATH", help="Where the source was before it was moved.")
+@click.option("--watch", is_flag=True, help="Go on taking in changes, until Ctrl-C.")
 @options.as_json
 @options.server
 def ingest(
-    sources: tuple[str, ...],
-    collection: str,
-    signals: list[str],
-    columns: dict[str, str],
-    as_json: bool,
-    server: str | None,
+    sources: tuple[str, ...], collection: str, yes: bool, watch: bool, as_json: bool, server: str | None, **how: Any
 ) -> None:
-    """Make folders of pictures and catalogue files searchable.
+    """Make folders, pictures, text files and catalogues searchable.
 
-    Run it again to take in what has changed. It exits with 1 if anything could not be read.
+    Run it again to take in what is new, changed or moved. It exits with 1 if anything could not be read.
     """
 
-    def start(client: Client) -> Job:
-        return client.collection(collection).ingest(*sources, signals=signals, columns=columns)
+    def start(client: Client, **changes: Any) -> Job:
+        return client.collection(collection).ingest(*sources, **how | changes)
 
-    run_job(server, start, as_json)
+    job = run_job(server, partial(start, confirm_prune=yes), as_json)
+    how |= {"moved_from": None, "forget": False}
+    question = f"Remove those {job.unconfirmed_removals:,} items?"
+    if job.unconfirmed_removals and sys.stdin.isatty() and click.confirm(question, err=True):
+        job = run_job(server, partial(start, confirm_prune=True), as_json)
+    if watch:
+        say("Watching for changes." + " Deleted files stay unless you add --prune." * (not how["prune"]))
+        keep_watching(server, start, as_json)
+    exit_after(job)

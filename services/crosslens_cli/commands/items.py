@@ -47,7 +47,7 @@ def show(id: str, collection: str, as_json: bool, server: str | None) -> None:
                 ("id", item.id),
                 ("state", state_name(item)),
                 *from_struct(item.fields).items(),
-                *(("picture", picture.path or "uploaded") for picture in item.pictures),
+                *(("picture", picture.path or picture.url or "uploaded") for picture in item.pictures),
                 *(("error", error) for error in item.errors),
             ]
         )

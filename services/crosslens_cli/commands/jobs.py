@@ -9,7 +9,7 @@ from crosslens.as_json import to_dict, to_json
 from crosslens.client import Client
 from crosslens.v1.jobs_pb2 import Job, ListJobsResponse
 from crosslens_cli import options
-from crosslens_cli.following import describe, run_job, summary
+from crosslens_cli.following import describe, exit_after, run_job, summary
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import local_time, say, show_table, state_name
 
@@ -77,7 +77,7 @@ def resume(job: str, as_json: bool, server: str | None) -> None:
             say(f"{job} had finished already:")
         return resumed
 
-    run_job(server, start, as_json)
+    exit_after(run_job(server, start, as_json))
 
 
 @jobs.command()

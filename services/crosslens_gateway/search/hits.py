@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from crosslens import names
 from crosslens.internal.v1.ledger_pb2 import ReadRecordsRequest
+from crosslens.internal.v1.records_pb2 import Passages, Record
+from crosslens.records import fields_of
 from crosslens.v1.search_pb2 import Hit, Part
+from crosslens.wiring.blobs import content_key
 from crosslens.wiring.service import Context
 from crosslens_gateway.search.fusion import Ranked
 from crosslens_gateway.search.pages import Listing
@@ -14,7 +17,18 @@ def hits_of(context: Context, listing: Listing, ranked: Sequence[Ranked]) -> Ite
     wanted = ReadRecordsRequest(collection_id=listing.results.query.settings.id, ids=[each.id for each in ranked])
     records = {record.id: record for record in context.peers.ledger.ReadRecords(wanted).records}
     for each in ranked:
-        if each.id in records:
-            picture = names.picture_name(listing.collection, each.id, each.piece) if each.piece >= 0 else ""
-            fields, part = records[each.id].fields, Part(picture=picture)
-            yield Hit(id=each.id, score=each.score, fields=fields, signals=each.signals, part=part)
+        if record := records.get(each.id):
+            part = _part(context, listing, record, each.piece)
+            yield Hit(id=each.id, score=each.score, fields=fields_of(record), signals=each.signals, part=part)
+
+
+def _part(context: Context, listing: Listing, record: Record, piece: int) -> Part:
+    """A hit that no one piece accounts for shows the item's first."""
+    passage = max(piece, 0) - len(record.pictures)
+    if passage < 0:
+        shown = piece if piece >= 0 else next((n for n, each in enumerate(record.pictures) if each.digest), None)
+        return Part() if shown is None else Part(picture=names.picture_name(listing.collection, record.id, shown))
+    if not record.document.digest:
+        return Part()
+    kept = context.blobs.read(content_key(listing.results.query.settings.id, "passages", record.document.digest))
+    return Part(passage="".join(Passages.FromString(kept or b"").texts[passage : passage + 1]))

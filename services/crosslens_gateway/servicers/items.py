@@ -73,12 +73,12 @@ class ItemServicer(ItemServiceServicer):
         return self._ledger.DeleteItems(request)
 
     def GetPicture(self, request: messages.GetPictureRequest, context: ServicerContext) -> HttpBody:
-        return read_picture(self._context, request.name)
+        return read_picture(self._context, request.name, thumbnail=request.thumbnail)
 
     def _put(self, request: messages.BatchPutItemsRequest) -> list[Item]:
         for item in request.items:
             for picture in item.pictures:
-                if not (picture.data or picture.path):
+                if not (picture.data or picture.path or picture.url):
                     picture.data = read_picture(self._context, picture.name).data
         self._context.peers.intake.PutItems(PutOrder(request=request, confined=self._confined))
         return self._read(request.parent, [item.id for item in request.items], wait=not request.no_wait)

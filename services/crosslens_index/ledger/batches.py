@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem
 from crosslens.v1.jobs_pb2 import Job
@@ -30,7 +30,7 @@ def create(db: Connection, collection_id: str, job_id: int | None, work: Sequenc
     rows = []
     for kind, size in _SIZES.items():
         entries = [entry for entry, needs_vectors in work if needs_vectors == (kind == "vectors")]
-        owner = {"collection_id": collection_id, "job_id": job_id, "lane": f"{job_id or collection_id}/{kind}"}
+        owner = {"collection_id": collection_id, "job_id": job_id, "lane": _lane(collection_id, job_id, kind)}
         rows += [owner | {"entries": entries[start : start + size]} for start in range(0, len(entries), size)]
     if rows:
         db.execute(insert(batches), rows)
@@ -60,6 +60,27 @@ def set_lease(db: Connection, batch_id: int, until: float) -> None:
     db.execute(update(batches).where(batches.c.id == batch_id).values(lease=until))
 
 
+def renew(db: Connection, batch_id: int, until: float) -> None:
+    db.execute(update(batches).where(batches.c.id == batch_id, batches.c.lease > 0).values(lease=until))
+
+
+def any_under_way(db: Connection, collection_id: str) -> bool:
+    cancelled = select(jobs).where(jobs.c.id == batches.c.job_id, jobs.c.state == Job.STATE_CANCELLED).exists()
+    under_way = select(batches.c.id).where(batches.c.collection_id == collection_id, ~cancelled | (batches.c.lease > 0))
+    return db.scalar(under_way.limit(1)) is not None
+
+
+def queued_ids(db: Connection, collection_id: str) -> set[str]:
+    rows = db.execute(select(batches.c.entries).where(batches.c.collection_id == collection_id))
+    return {entry.id for row in rows for entry in entries_of(row)}
+
+
+def waiting(db: Connection, collection_id: str) -> int:
+    """How many writes through the API are still to be worked on."""
+    lanes = batches.c.lane.in_([_lane(collection_id, None, kind) for kind in _SIZES])
+    return db.scalar(select(func.sum(func.json_array_length(batches.c.entries))).where(lanes)) or 0
+
+
 def void_leases(db: Connection) -> None:
     db.execute(update(batches).where(batches.c.lease > 0).values(lease=0))
 
@@ -68,6 +89,10 @@ def finish(db: Connection, batch_id: int, left: Sequence[Entry]) -> None:
     """End a batch, or offer it again with the entries that are left."""
     this = batches.c.id == batch_id
     db.execute(update(batches).where(this).values(entries=left, lease=0) if left else delete(batches).where(this))
+
+
+def _lane(collection_id: str, job_id: int | None, kind: str) -> str:
+    return f"{job_id or collection_id}/{kind}"
 
 
 def _assemble(db: Connection, row: AnyRow) -> Batch:

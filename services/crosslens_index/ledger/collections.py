@@ -14,7 +14,8 @@ from crosslens.inference.models import DEFAULT_MODEL, find_model
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.signals import DEFAULT_SIGNALS, check_signals
 from crosslens.v1.collections_pb2 import Collection
-from crosslens_index.ledger.tables import collections, items, sources
+from crosslens_index.ledger import sources
+from crosslens_index.ledger.tables import collections, items
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -82,14 +83,13 @@ def add_signals(db: Connection, row: AnyRow, signals: Iterable[str]) -> bool:
     return bool(new)
 
 
-def add_sources(db: Connection, collection_id: str, locations: Iterable[str]) -> None:
-    for location in set(locations) - set(_sources(db, collection_id)):
-        db.execute(insert(sources), {"collection_id": collection_id, "location": location})
-
-
 def advance_generation(db: Connection, collection_id: str) -> None:
     generation = collections.c.generation + 1
     db.execute(update(collections).where(collections.c.id == collection_id).values(generation=generation))
+
+
+def ids(db: Connection) -> set[str]:
+    return set(db.scalars(select(collections.c.id)))
 
 
 def page(db: Connection, after: str, limit: int) -> list[AnyRow]:
@@ -105,12 +105,8 @@ def describe(db: Connection, row: AnyRow) -> Collection:
         name=names.collection_name(row.name),
         model=settings.model,
         signals=sorted(settings.signals),
-        sources=_sources(db, row.id),
+        sources=sources.of(db, row.id),
         item_count=item_count,
         pending_count=pending_count,
         create_time=timestamp(row.create_time),
     )
-
-
-def _sources(db: Connection, collection_id: str) -> list[str]:
-    return sorted(db.scalars(select(sources.c.location).where(sources.c.collection_id == collection_id)))

@@ -7,8 +7,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from sqlalchemy import Connection, create_engine, event, inspect, text
+from sqlalchemy.exc import DatabaseError, OperationalError
 
-from crosslens.errors import FailedPreconditionError
+from crosslens.errors import FailedPreconditionError, ResourceExhaustedError
 
 FORMAT_VERSION = 1
 
@@ -21,7 +22,13 @@ class Database:
         self._writer: AbstractContextManager[object] = threading.Lock() if self._sqlite else nullcontext()
         if self._sqlite:
             event.listen(self._engine, "connect", _set_up_sqlite)
-        self._upgrade()
+        try:
+            self._upgrade()
+        except DatabaseError as error:
+            raise FailedPreconditionError(
+                f"{self._engine.url.database} cannot be opened: {error.orig}. If it is damaged, "
+                "set CROSSLENS_HOME to a new folder, and restore a backup or ingest again"
+            ) from None
 
     def read(self) -> Connection:
         return self._engine.connect()
@@ -29,10 +36,27 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends."""
-        with self._writer, self._engine.begin() as connection:
-            if self._sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+        try:
+            with self._writer, self._engine.begin() as connection:
+                if self._sqlite:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        except OperationalError as error:
+            if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+                raise ResourceExhaustedError(f"the disk of {self._engine.url.database} is full; make room") from None
+            raise
+
+    def faults(self) -> list[str]:
+        """Damage to the ledger's own file. PostgreSQL looks after its files itself."""
+        if not self._sqlite:
+            return []
+        try:
+            with self.read() as connection:
+                return [
+                    line for line in connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars() if line != "ok"
+                ]
+        except DatabaseError as error:
+            return [str(error.orig)]
 
     def close(self) -> None:
         self._engine.dispose()

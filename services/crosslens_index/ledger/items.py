@@ -1,13 +1,14 @@
 """Item rows: loading, saving and describing them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from crosslens import names
 from crosslens.internal.v1.records_pb2 import Record
-from crosslens.locations import file_path, printable
+from crosslens.locations import file_path, is_url, printable
+from crosslens.records import fields_of
 from crosslens.v1.items_pb2 import Item, Picture
 from crosslens_index.ledger.collections import AnyRow, timestamp
 from crosslens_index.ledger.tables import items
@@ -51,6 +52,13 @@ def page(db: Connection, collection_id: str, after: str, limit: int) -> list[Ite
     return [_from_sql(row) for row in db.execute(query.order_by(items.c.id).limit(limit))]
 
 
+def pages(db: Connection, collection_id: str, size: int) -> Iterator[list[ItemRow]]:
+    after = ""
+    while rows := page(db, collection_id, after, size):
+        yield rows
+        after = rows[-1].id
+
+
 def save(db: Connection, collection_id: str, rows: Sequence[ItemRow]) -> None:
     if new := [_to_sql(row) | {"collection_id": collection_id, "id": row.id} for row in rows if not row.stored]:
         db.execute(insert(items), new)
@@ -63,10 +71,12 @@ def describe(collection: str, row: ItemRow, record: Record) -> Item:
     for picture, stored in zip(pictures, record.pictures, strict=True):
         if path := file_path(stored.location):
             picture.path = printable(path)
+        elif is_url(stored.location):
+            picture.url = stored.location
     return Item(
         name=names.item_name(collection, row.id),
         id=row.id,
-        fields=record.fields,
+        fields=fields_of(record),
         pictures=pictures,
         source=record.source,
         state=Item.STATE_PENDING if row.pending else Item.STATE_READY if row.searchable else Item.STATE_FAILED,

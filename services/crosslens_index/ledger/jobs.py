@@ -7,16 +7,17 @@ from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from crosslens import names
 from crosslens.errors import NotFoundError
-from crosslens.v1.jobs_pb2 import Counts, Failure, IngestRequest, Job, Progress
+from crosslens.internal.v1.ledger_pb2 import IngestOrder
+from crosslens.v1.jobs_pb2 import Counts, Failure, Job, Progress
 from crosslens_index.ledger.collections import AnyRow, timestamp
 from crosslens_index.ledger.tables import batches, failures, jobs
 
 COUNTS = tuple(field.name for field in Counts.DESCRIPTOR.fields)
 
 
-def create(db: Connection, collection_id: str, request: IngestRequest) -> int:
+def create(db: Connection, collection_id: str, order: IngestOrder) -> int:
     now = time.time()
-    values = {"request": request.SerializeToString(), "notices": [], "create_time": now, "start_time": now}
+    values = {"request": order.SerializeToString(), "notices": [], "create_time": now, "start_time": now}
     created = insert(jobs).values(collection_id=collection_id, state=Job.STATE_RUNNING, reading=True, **values)
     return int(db.execute(created.returning(jobs.c.id)).scalar_one())
 
@@ -77,7 +78,7 @@ def remove(db: Connection, job_id: int) -> None:
 
 
 def describe(row: AnyRow) -> Job:
-    request = IngestRequest.FromString(row.request)
+    request = IngestOrder.FromString(row.request).request
     done = row.state != Job.STATE_RUNNING
     rate = (row.finished - row.finished_before) / max((row.end_time or time.time()) - row.start_time, 1e-3)
     progress = Progress(finished=row.finished, total=row.total, reading=row.reading, items_per_second=round(rate, 1))
@@ -92,6 +93,7 @@ def describe(row: AnyRow) -> Job:
         progress=progress,
         counts=Counts(**{name: getattr(row, name) for name in COUNTS}),
         notices=row.notices,
+        unconfirmed_removals=row.unconfirmed_removals,
         create_time=timestamp(row.create_time),
         end_time=timestamp(row.end_time) if row.end_time else None,
     )

@@ -1,31 +1,45 @@
 """The reading of a job's sources, under a lease, so that a reading that dies is begun again."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from sqlalchemy import Connection, delete, select, update
 
-from crosslens.internal.v1.ledger_pb2 import Reading, ReportRequest
+from crosslens import names
+from crosslens.internal.v1.ledger_pb2 import IngestOrder, Reading, ReportRequest
 from crosslens.v1.jobs_pb2 import IngestRequest, Job
-from crosslens_index.ledger import collections, items, jobs, tables
+from crosslens_index.ledger import collections, items, jobs, sources, tables
+from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.writes import Writes
 
 _REFRESH_CHUNK = 1024
 
 
-def start(db: Connection, collection_name: str, request: IngestRequest) -> int:
+def start(db: Connection, collection_name: str, order: IngestOrder) -> int:
     """Create a job. If it adds a signal, every item that the collection has gets its vectors again."""
     collection = collections.get_or_create(db, collection_name)
-    collections.add_sources(db, collection.id, request.sources)
-    job_id = jobs.create(db, collection.id, request)
-    if collections.add_signals(db, collection, request.signals):
-        after = ""
-        while rows := items.page(db, collection.id, after, _REFRESH_CHUNK):
-            writes = Writes(db, collection.id, job_id)
-            writes.refresh(rows)
-            jobs.tally(db, job_id, {"total": writes.save()}, ())
-            after = rows[-1].id
+    sources.remember(db, collection.id, order.request)
+    job_id = jobs.create(db, collection.id, order)
+    if collections.add_signals(db, collection, order.request.signals):
+        _refresh(db, collection.id, job_id, items.pages(db, collection.id, _REFRESH_CHUNK))
     return job_id
+
+
+def start_refresh(db: Connection, collection: AnyRow, ids: Sequence[str]) -> Job:
+    """Create a job that reads no source, and makes these items' vectors and thumbnails again."""
+    order = IngestOrder(request=IngestRequest(collection=names.collection_name(collection.name)))
+    job_id = jobs.create(db, collection.id, order)
+    chunks = (ids[start : start + _REFRESH_CHUNK] for start in range(0, len(ids), _REFRESH_CHUNK))
+    _refresh(db, collection.id, job_id, (items.load(db, collection.id, chunk, lock=True).values() for chunk in chunks))
+    jobs.change(db, job_id, reading=False)
+    return jobs.describe(jobs.get(db, job_id))
+
+
+def _refresh(db: Connection, collection_id: str, job_id: int, chunks: Iterable[Iterable[items.ItemRow]]) -> None:
+    for rows in chunks:
+        writes = Writes(db, collection_id, job_id)
+        writes.refresh(rows)
+        jobs.tally(db, job_id, {"total": writes.save()}, ())
 
 
 def claim(db: Connection, lease_seconds: float) -> Iterator[Reading]:
@@ -35,7 +49,17 @@ def claim(db: Connection, lease_seconds: float) -> Iterator[Reading]:
         if row.attempt:
             _forget_earlier_attempt(db, row.id)
         jobs.change(db, row.id, attempt=row.attempt + 1, lease=now + lease_seconds)
-        yield Reading(job=row.id, attempt=row.attempt + 1, request=IngestRequest.FromString(row.request))
+        yield Reading(
+            job=row.id,
+            attempt=row.attempt + 1,
+            order=IngestOrder.FromString(row.request),
+            collection_id=row.collection_id,
+            sources=sources.of(db, row.collection_id),
+        )
+
+
+def renew(db: Connection, job_id: int, until: float) -> None:
+    db.execute(update(tables.jobs).where(tables.jobs.c.id == job_id, tables.jobs.c.lease > 0).values(lease=until))
 
 
 def report(db: Connection, request: ReportRequest, lease_seconds: float) -> Writes | None:
@@ -44,11 +68,14 @@ def report(db: Connection, request: ReportRequest, lease_seconds: float) -> Writ
     if job is None or job.attempt != request.attempt or not job.reading:
         return None
     writes = Writes(db, job.collection_id, job.id)
-    writes.put(request.records, request.origins)
+    writes.put(request.records, request.origins, retry=not IngestOrder.FromString(job.request).request.no_retry)
+    writes.move(request.moves)
+    writes.prune(request.removals)
     work = writes.save()
     notices = [*job.notices, *request.notices]
     jobs.change(db, job.id, reading=not request.last, lease=time.time() + lease_seconds, notices=notices)
-    counts = {"total": work, "unchanged": len(request.records) - work, "skipped": request.skipped}
+    counts = {"total": work, "unchanged": writes.unchanged, "skipped": request.skipped}
+    counts["unconfirmed_removals"] = request.unconfirmed_removals
     jobs.tally(db, job.id, counts, request.failures)
     return writes
 
@@ -57,4 +84,5 @@ def _forget_earlier_attempt(db: Connection, job_id: int) -> None:
     """The new attempt counts everything again. The old one's batches are still worked on, but count for nothing."""
     db.execute(update(tables.batches).where(tables.batches.c.job_id == job_id).values(counted=False))
     db.execute(delete(tables.failures).where(tables.failures.c.job_id == job_id))
-    jobs.change(db, job_id, notices=[], **dict.fromkeys((*jobs.COUNTS, "total", "finished", "finished_before"), 0))
+    counters = (*jobs.COUNTS, "total", "finished", "finished_before", "unconfirmed_removals")
+    jobs.change(db, job_id, notices=[], **dict.fromkeys(counters, 0))

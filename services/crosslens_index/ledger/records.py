@@ -2,58 +2,91 @@
 
 from google.protobuf.struct_pb2 import Struct
 
-from crosslens.fields import from_struct, texts_of
-from crosslens.internal.v1.records_pb2 import Record
-from crosslens.locations import blob_key
+from crosslens.internal.v1.records_pb2 import Record, StoredFile
+from crosslens.locations import OFFLINE, blob_key
+from crosslens.records import media_of, texts_in
 
 
 def succeed(old: Record, given: Record) -> Record:
-    """The record that follows `old`, keeping what is known of pictures that did not change.
+    """The record that follows `old`, keeping what is known of files that did not change.
 
     A source that is read again also keeps the user's patches, except in fields that the source itself has changed.
     """
     new = _copy(given)
-    known = {(_place(picture.location), picture.stamp): picture for picture in old.pictures}
-    for picture in new.pictures:
-        picture.CopyFrom(known.get((_place(picture.location), picture.stamp), picture))
-    if given.source and old.HasField("source_fields"):
-        before, patched, now = old.source_fields.fields, old.fields.fields, given.fields.fields
-        for name in {*before, *patched}:
-            if before.get(name) == now.get(name):
-                _set(new.fields, name, old.fields)
-        new.source_fields.CopyFrom(given.fields)
+    known = {_identity(file): file for file in _files(old)}
+    known |= {(file.location, OFFLINE): file for file in _files(old) if file.digest}
+    for file in _files(new):
+        if same := known.get(_identity(file)):
+            confined = file.confined and same.confined
+            file.CopyFrom(same)
+            file.confined = confined
+    if new.HasField("file") and old.file.HasField("found") and same_files(old, new):
+        new.file.found.CopyFrom(old.file.found)
+    for name, value in old.patches.fields.items() if given.source else ():
+        if new.HasField("file") or old.fields.fields.get(name) == given.fields.fields.get(name):
+            new.patches.fields[name].CopyFrom(value)
+    return new
+
+
+def inherit(former: Record, heir: Record) -> Record:
+    """The heir with what the user gave the former item, and with what is known of its file if that only moved."""
+    new = _copy(heir)
+    for name in former.patches.fields.keys() - heir.patches.fields.keys():
+        new.patches.fields[name].CopyFrom(former.patches.fields[name])
+    stamps = [[file.stamp for file in _files(record)] for record in (former, new)]
+    if former.file.HasField("found") and stamps[0] == stamps[1]:
+        new.file.found.CopyFrom(former.file.found)
+        for file, moved in zip(_files(new), _files(former), strict=True):
+            file.digest = moved.digest
     return new
 
 
 def patch(old: Record, changes: Struct) -> Record:
     new = _copy(old)
-    if old.source and not old.HasField("source_fields"):
-        new.source_fields.CopyFrom(old.fields)
     for name, value in changes.fields.items():
-        _set(new.fields, name, Struct() if value.HasField("null_value") else changes)
+        if old.source:
+            new.patches.fields[name].CopyFrom(value)
+        elif not value.HasField("null_value"):
+            new.fields.fields[name].CopyFrom(value)
+        elif name in new.fields.fields:
+            del new.fields.fields[name]
     return new
 
 
+def learn(record: Record, worked_on: Record) -> None:
+    """Take into a record what the services found out about its files."""
+    for file, read in zip(media_of(record), media_of(worked_on), strict=True):
+        file.digest, file.set_aside = read.digest, read.set_aside
+    if worked_on.file.HasField("found"):
+        record.file.found.CopyFrom(worked_on.file.found)
+
+
+def same_files(old: Record, new: Record) -> bool:
+    return list(map(_identity, _files(old))) == list(map(_identity, _files(new)))
+
+
+def same_item(old: Record, new: Record) -> bool:
+    """Whether a search could not tell the two apart."""
+    return (old.fields, old.patches, old.file.words) == (new.fields, new.patches, new.file.words) and same_files(
+        old, new
+    )
+
+
 def same_vectors(old: Record, new: Record) -> bool:
-    if old.pictures != new.pictures:
-        return False
-    return old.fields == new.fields or texts_of(from_struct(old.fields)) == texts_of(from_struct(new.fields))
+    return same_files(old, new) and texts_in(old) == texts_in(new)
 
 
 def blob_keys(record: Record | None) -> set[str]:
     return {key for picture in (record.pictures if record else ()) if (key := blob_key(picture.location))}
 
 
-def _place(location: str) -> str:
+def _files(record: Record) -> list[StoredFile]:
+    return [*media_of(record), *record.file.sidecars]
+
+
+def _identity(file: StoredFile) -> tuple[str, str]:
     """Each upload gets a new blob, and only its stamp tells whether it is the same picture."""
-    return "" if blob_key(location) else location
-
-
-def _set(fields: Struct, name: str, source: Struct) -> None:
-    if name in source.fields:
-        fields.fields[name].CopyFrom(source.fields[name])
-    elif name in fields.fields:
-        del fields.fields[name]
+    return "" if blob_key(file.location) else file.location, file.stamp
 
 
 def _copy(record: Record) -> Record:

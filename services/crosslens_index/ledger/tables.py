@@ -41,6 +41,7 @@ sources = Table(
     metadata,
     _collection_id(primary_key=True),
     Column("location", Text, primary_key=True),
+    Column("source", LargeBinary, nullable=False),
 )
 
 # A write raises `revision`. It also sets `content_revision` if the item's vectors are then out of date.
@@ -59,6 +60,16 @@ items = Table(
     Column("update_time", Double, nullable=False),
 )
 
+# Which items have which bytes. A row with an empty item id marks bytes that may be nobody's any more.
+contents = Table(
+    "contents",
+    metadata,
+    _collection_id(primary_key=True),
+    Column("item_id", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Index("ix_contents_digest", "collection_id", "digest"),
+)
+
 jobs = Table(
     "jobs",
     metadata,
@@ -74,6 +85,7 @@ jobs = Table(
         Column(name, Integer, nullable=False, default=0)
         for name in ("added", "updated", "unchanged", "removed", "skipped", "failed", "total", "finished")
     ),
+    Column("unconfirmed_removals", Integer, nullable=False, default=0),
     Column("finished_before", Integer, nullable=False, default=0),  # `finished` at `start_time`
     Column("start_time", Double, nullable=False),
     Column("create_time", Double, nullable=False),

@@ -7,7 +7,9 @@ from sqlalchemy import Connection
 
 from crosslens.errors import NotFoundError
 from crosslens.fields import check_fields
+from crosslens.internal.v1.ledger_pb2 import Move, Removal
 from crosslens.internal.v1.records_pb2 import Record
+from crosslens.records import fields_of
 from crosslens.v1.items_pb2 import Patch
 from crosslens_index.ledger import batches, items, records
 from crosslens_index.ledger.batches import Entry, Outcome
@@ -23,23 +25,49 @@ class Writes:
         self._entries: dict[str, Entry] = {}
         self.released: set[str] = set()
         """The blobs that no item needs once the transaction is committed."""
+        self.added: list[str] = []
+        self.unchanged = 0
 
-    def put(self, given: Sequence[Record], origins: Sequence[str] = ()) -> None:
-        rows = items.load(self._db, self._collection_id, (record.id for record in given), lock=True)
+    def put(self, given: Sequence[Record], origins: Sequence[str] = (), *, retry: bool = True) -> None:
+        """`retry` says whether to work again on an unchanged item that had errors."""
+        rows = self._load(record.id for record in given)
         for record, origin in zip(given, origins or [""] * len(given), strict=True):
             row = rows.setdefault(record.id, ItemRow(record.id))
             old, new = row.record, records.succeed(row.record or Record(), record)
             self.released |= records.blob_keys(record) - records.blob_keys(new)
             outcome: Outcome = "updated" if old is not None and row.searchable else "added"
-            if old is None or old.fields != new.fields or old.pictures != new.pictures:
+            if old is None or not records.same_item(old, new):
                 self._revise(row, new, Entry(row.id, origin, outcome), retry=bool(row.errors))
             elif row.pending:
                 # Whoever sent this must be able to wait for it, though another batch may get there first.
                 self._keep(row, new, Entry(row.id, origin, outcome))
-            elif row.errors:
+            elif row.errors and retry:
                 self._revise(row, new, Entry(row.id, origin, "retried" if row.searchable else "added"), retry=True)
-            elif old != new:
-                self._keep(row, new)
+            else:
+                self.unchanged += 1
+                if old != new:
+                    self._keep(row, new)
+                continue
+            if outcome == "added":
+                self.added.append(row.id)
+
+    def move(self, moves: Sequence[Move]) -> None:
+        rows = self._load(item_id for move in moves for item_id in (move.old_id, move.new_id))
+        for move in moves:
+            old, new = rows.get(move.old_id), rows.get(move.new_id)
+            if old and old.record and new and new.record and old is not new:
+                heir = records.inherit(old.record, new.record)
+                if records.same_item(new.record, heir):
+                    self._keep(new, heir)
+                else:
+                    self._revise(new, heir, self._entries.get(new.id) or Entry(new.id, new.id, "refreshed"))
+                self._revise(old, None, Entry(old.id, "", "removed"))
+
+    def prune(self, removals: Sequence[Removal]) -> None:
+        rows = self._load(removal.id for removal in removals)
+        for removal in removals:
+            if (row := rows.get(removal.id)) and row.record and row.record.source == removal.source:
+                self._revise(row, None, Entry(row.id, "", "removed"))
 
     def patch(self, patches: Sequence[Patch]) -> None:
         rows = self._existing([patch.id for patch in patches])
@@ -47,8 +75,8 @@ class Writes:
             row = rows[patch.id]
             assert row.record is not None
             new = records.patch(row.record, patch.fields)
-            check_fields(new.fields, "fields")
-            if new.fields != row.record.fields:
+            check_fields(fields_of(new), "fields")
+            if new != row.record:
                 self._revise(row, new, Entry(row.id, "", "updated"))
 
     def delete(self, ids: Sequence[str]) -> None:
@@ -67,8 +95,13 @@ class Writes:
         batches.create(self._db, self._collection_id, self._job_id, work)
         return len(work)
 
+    def _load(self, ids: Iterable[str]) -> dict[str, ItemRow]:
+        wanted = set(ids)
+        changed = {item_id: self._changed[item_id] for item_id in wanted & self._changed.keys()}
+        return items.load(self._db, self._collection_id, wanted - changed.keys(), lock=True) | changed
+
     def _existing(self, ids: Sequence[str]) -> dict[str, ItemRow]:
-        rows = items.load(self._db, self._collection_id, ids, lock=True)
+        rows = self._load(ids)
         for item_id in ids:
             if item_id not in rows or rows[item_id].record is None:
                 raise NotFoundError(f'there is no item "{item_id}"')

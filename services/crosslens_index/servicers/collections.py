@@ -1,5 +1,7 @@
 """The public collection methods, which the gateway passes on."""
 
+from contextlib import suppress
+
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
@@ -8,8 +10,8 @@ from crosslens.errors import AlreadyExistsError
 from crosslens.v1 import collections_pb2 as messages
 from crosslens.v1.collections_pb2 import Collection
 from crosslens.v1.collections_pb2_grpc import CollectionServiceServicer
-from crosslens.wiring.blobs import collection_prefix
 from crosslens_index.ledger import collections
+from crosslens_index.maintenance.holdings import disposable_key, dispose
 from crosslens_index.state import State
 
 
@@ -42,7 +44,8 @@ class CollectionServicer(CollectionServiceServicer):
     def DeleteCollection(self, request: messages.DeleteCollectionRequest, context: ServicerContext) -> Empty:
         with self._database.write() as db:
             collection_id = collections.get(db, names.parse_collection(request.name, "name")).id
+            with suppress(OSError):  # Deleting has to work on a full disk.
+                self._state.context.blobs.write(disposable_key(collection_id), b"")
             collections.remove(db, collection_id)
-        self._state.store.drop(collection_id)
-        self._state.context.blobs.delete_under(collection_prefix(collection_id))
+        dispose(self._state, collection_id)
         return Empty()

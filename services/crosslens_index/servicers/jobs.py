@@ -1,4 +1,4 @@
-"""The public job methods, which the gateway and intake pass on."""
+"""The public job methods, which the gateway passes on."""
 
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
@@ -8,7 +8,7 @@ from crosslens.errors import FailedPreconditionError
 from crosslens.v1 import jobs_pb2 as messages
 from crosslens.v1.jobs_pb2 import Job
 from crosslens.v1.jobs_pb2_grpc import JobServiceServicer
-from crosslens_index.ledger import jobs, readings
+from crosslens_index.ledger import jobs
 from crosslens_index.state import State
 
 
@@ -17,13 +17,13 @@ class JobServicer(JobServiceServicer):
         self._state, self._database = state, state.database
 
     def Ingest(self, request: messages.IngestRequest, context: ServicerContext) -> Job:
-        with self._database.write() as db:
-            job_id = readings.start(db, names.parse_collection(request.collection, "collection"), request)
-        return self._announce(job_id)
+        raise FailedPreconditionError("jobs are started through intake, which checks their sources")
 
     def GetJob(self, request: messages.GetJobRequest, context: ServicerContext) -> Job:
         with self._database.read() as db:
-            return jobs.describe(jobs.get(db, names.parse_job(request.name, "name")))
+            job = jobs.describe(jobs.get(db, names.parse_job(request.name, "name")))
+        job.obstacle = "" if job.done else self._state.obstacle()
+        return job
 
     def ListJobs(self, request: messages.ListJobsRequest, context: ServicerContext) -> messages.ListJobsResponse:
         size, before = paging.page_size(request.page_size), paging.from_token(request.page_token, 0)

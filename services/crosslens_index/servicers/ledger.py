@@ -1,16 +1,19 @@
 """Items and work in the ledger."""
 
+import time
 from collections.abc import Callable, Iterable
 
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
-from crosslens import paging
+from crosslens import limits, names, paging
+from crosslens.errors import ResourceExhaustedError
 from crosslens.internal.v1 import ledger_pb2 as messages
 from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceServicer
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.v1 import items_pb2 as public
-from crosslens_index.ledger import batches, collections, items, readings
+from crosslens.v1.jobs_pb2 import Job
+from crosslens_index.ledger import batches, collections, items, jobs, readings
 from crosslens_index.ledger.writes import Writes
 from crosslens_index.state import State
 
@@ -42,6 +45,13 @@ class LedgerServicer(LedgerServiceServicer):
         rows = self._load(request.collection_id, request.ids)
         return messages.ReadRecordsResponse(records=[row.record for row in rows if row.record])
 
+    def ListRecords(
+        self, request: messages.ListRecordsRequest, context: ServicerContext
+    ) -> messages.ReadRecordsResponse:
+        with self._database.read() as db:
+            rows = items.page(db, request.collection_id, request.after, limits.PAGE_SIZE)
+        return messages.ReadRecordsResponse(records=[row.record for row in rows if row.record])
+
     def ListItems(self, request: public.ListItemsRequest, context: ServicerContext) -> public.ListItemsResponse:
         size, after = paging.page_size(request.page_size), paging.from_token(request.page_token, "")
         collection_id = self._id_of(request.parent)
@@ -49,17 +59,34 @@ class LedgerServicer(LedgerServiceServicer):
             rows, token = paging.split(items.page(db, collection_id, after, size + 1), size, lambda row: row.id)
         return public.ListItemsResponse(items=_describe(request.parent, rows), next_page_token=token)
 
+    def StartJob(self, order: messages.IngestOrder, context: ServicerContext) -> Job:
+        self._state.check_room()
+        with self._database.write() as db:
+            job_id = readings.start(db, names.parse_collection(order.request.collection, "collection"), order)
+            job = jobs.describe(jobs.get(db, job_id))
+        self._state.announce()
+        return job
+
+    def Renew(self, request: messages.RenewRequest, context: ServicerContext) -> Empty:
+        with self._database.write() as db:
+            batches.renew(db, request.batch, time.time() + self._lease_seconds)
+            readings.renew(db, request.job, time.time() + self._lease_seconds)
+        return Empty()
+
     def Claim(self, request: Empty, context: ServicerContext) -> messages.ClaimResponse:
+        if self._state.obstacle():
+            return messages.ClaimResponse()
         with self._database.write() as db:
             due = list(readings.claim(db, self._lease_seconds))
             return messages.ClaimResponse(readings=due, batches=list(batches.claim(db, self._lease_seconds)))
 
     def Report(self, request: messages.ReportRequest, context: ServicerContext) -> messages.ReportResponse:
+        self._state.check_room()
         with self._database.write() as db:
             writes = readings.report(db, request, self._lease_seconds)
         if writes:
             self._state.announce(writes.released)
-        return messages.ReportResponse(go_on=writes is not None)
+        return messages.ReportResponse(go_on=writes is not None, added=writes.added if writes else ())
 
     def _id_of(self, parent: str) -> str:
         return str(self._state.collection(parent, "parent").id)
@@ -70,8 +97,13 @@ class LedgerServicer(LedgerServiceServicer):
         return [rows[item_id] for item_id in ids if item_id in rows]
 
     def _write(self, collection_id: str, change: Callable[[Writes], None]) -> Empty:
+        self._state.check_room()
         with self._database.write() as db:
             collections.settings_by_id(db, collection_id)
+            if batches.waiting(db, collection_id) >= limits.PENDING_WRITES:
+                raise ResourceExhaustedError(
+                    f"{limits.PENDING_WRITES:,} writes to this collection are waiting already; send this one later"
+                )
             writes = Writes(db, collection_id)
             change(writes)
             writes.save()

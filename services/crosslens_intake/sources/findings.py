@@ -1,8 +1,10 @@
 """What reading a source yields."""
 
+import os
 from dataclasses import dataclass
 
 from crosslens.fields import Fields
+from crosslens.signals import Medium
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,18 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class FileEntry:
+    """One of the user's files, which is an item in its own right."""
+
+    path: str
+    status: os.stat_result
+    medium: Medium
+    sidecars: tuple[str, ...] = ()
+    raw: str = ""
+    """The camera's RAW file of the same shot."""
+
+
+@dataclass(frozen=True)
 class Unreadable:
     """A piece of the source that gave no entry. The rest of the source is still read."""
 
@@ -31,7 +45,8 @@ class Unreadable:
 class Skipped:
     """A file or folder that is left out on purpose."""
 
-    origin: str
+    kind: str
+    """Why, in a word or two, such as `hidden` or `.pdf`."""
 
 
 @dataclass(frozen=True)
@@ -41,4 +56,4 @@ class Notice:
     text: str
 
 
-Finding = Entry | Unreadable | Skipped | Notice
+Finding = Entry | FileEntry | Unreadable | Skipped | Notice

@@ -19,12 +19,12 @@ from crosslens.v1.search_pb2 import SearchRequest, SearchResponse
 from crosslens.v1.search_pb2_grpc import SearchServiceStub
 
 PictureFile: TypeAlias = bytes | str | os.PathLike[str]
-"""A picture file's bytes, or its path on this machine. Either way the bytes are sent."""
+"""A picture file's bytes, or its path on this machine. Either way the bytes are sent. An item may also have a URL."""
 
 
 def new_item(id: str | int, fields: Fields | None = None, pictures: PictureFile | Iterable[PictureFile] = ()) -> Item:
     files = [pictures] if isinstance(pictures, bytes | str | os.PathLike) else pictures
-    return Item(id=str(id), fields=to_struct(fields or {}), pictures=[Picture(data=_bytes_of(each)) for each in files])
+    return Item(id=str(id), fields=to_struct(fields or {}), pictures=map(_picture, files))
 
 
 class CollectionClient:
@@ -62,13 +62,31 @@ class CollectionClient:
             request = SearchRequest(page_token=page.next_page_token)
 
     def ingest(
-        self, *sources: str | os.PathLike[str], signals: Sequence[str] = (), columns: Mapping[str, str] | None = None
+        self,
+        *sources: str | os.PathLike[str],
+        signals: Sequence[str] = (),
+        columns: Mapping[str, str] | None = None,
+        exclude: Sequence[str] = (),
+        forget: bool = False,
+        prune: bool = False,
+        confirm_prune: bool = False,
+        moved_from: str | os.PathLike[str] | None = None,
+        no_retry: bool = False,
     ) -> Job:
         """Start a job on folders and catalogues that the server can read. `Client.wait` follows it."""
-        paths = [str(Path(source).expanduser().absolute()) for source in sources]
-        return self._jobs.Ingest(
-            IngestRequest(collection=self.name, sources=paths, signals=listed(signals), columns=columns)
+        request = IngestRequest(
+            collection=self.name,
+            sources=map(_absolute, sources),
+            signals=listed(signals),
+            columns=columns,
+            exclude=listed(exclude),
+            forget=forget,
+            prune=prune,
+            confirm_prune=confirm_prune,
+            moved_from=_absolute(moved_from) if moved_from else "",
+            no_retry=no_retry,
         )
+        return self._jobs.Ingest(request)
 
     def put(self, item: Item, *, wait: bool = True) -> Item:
         return self._items.PutItem(messages.PutItemRequest(name=self._name(item.id), item=item, no_wait=not wait))
@@ -103,11 +121,21 @@ class CollectionClient:
     def delete_many(self, ids: Iterable[str]) -> None:
         self._items.BatchDeleteItems(messages.BatchDeleteItemsRequest(parent=self.name, ids=listed(ids)))
 
-    def picture(self, id: str, number: int = 0) -> bytes:
-        return self._items.GetPicture(messages.GetPictureRequest(name=names.picture_name(self.name, id, number))).data
+    def picture(self, id: str, number: int = 0, *, thumbnail: bool = False) -> bytes:
+        request = messages.GetPictureRequest(name=names.picture_name(self.name, id, number), thumbnail=thumbnail)
+        return self._items.GetPicture(request).data
 
     def _name(self, id: str) -> str:
         return names.item_name(self.name, id)
+
+
+def _picture(file: PictureFile) -> Picture:
+    is_url = isinstance(file, str) and file.lower().startswith(("http://", "https://"))
+    return Picture(url=str(file)) if is_url else Picture(data=_bytes_of(file))
+
+
+def _absolute(path: str | os.PathLike[str]) -> str:
+    return str(Path(path).expanduser().absolute())
 
 
 def _bytes_of(picture: PictureFile) -> bytes:

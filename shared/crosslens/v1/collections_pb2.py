@@ -27,13 +27,15 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63rosslens/v1/collections.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa7\x01\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0f\n\x07signals\x18\x03 \x03(\t\x12\x0f\n\x07sources\x18\x04 \x03(\t\x12\x12\n\nitem_count\x18\x05 \x01(\x05\x12\x15\n\rpending_count\x18\x06 \x01(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"^\n\x17\x43reateCollectionRequest\x12\x15\n\rcollection_id\x18\x01 \x01(\t\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.crosslens.v1.Collection\"$\n\x14GetCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"a\n\x17ListCollectionsResponse\x12-\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x18.crosslens.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\'\n\x17\x44\x65leteCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xec\x03\n\x11\x43ollectionService\x12x\n\x10\x43reateCollection\x12%.crosslens.v1.CreateCollectionRequest\x1a\x18.crosslens.v1.Collection\"#\x82\xd3\xe4\x93\x02\x1d\"\x0f/v1/collections:\ncollection\x12o\n\rGetCollection\x12\".crosslens.v1.GetCollectionRequest\x1a\x18.crosslens.v1.Collection\" \x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/{name=collections/*}\x12w\n\x0fListCollections\x12$.crosslens.v1.ListCollectionsRequest\x1a%.crosslens.v1.ListCollectionsResponse\"\x17\x82\xd3\xe4\x93\x02\x11\x12\x0f/v1/collections\x12s\n\x10\x44\x65leteCollection\x12%.crosslens.v1.DeleteCollectionRequest\x1a\x16.google.protobuf.Empty\" \x82\xd3\xe4\x93\x02\x1a*\x18/v1/{name=collections/*}b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63rosslens/v1/collections.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbd\x01\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0f\n\x07signals\x18\x03 \x03(\t\x12%\n\x07sources\x18\x04 \x03(\x0b\x32\x14.crosslens.v1.Source\x12\x12\n\nitem_count\x18\x05 \x01(\x05\x12\x15\n\rpending_count\x18\x06 \x01(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x8f\x01\n\x06Source\x12\x10\n\x08location\x18\x01 \x01(\t\x12\x0f\n\x07\x65xclude\x18\x02 \x03(\t\x12\x32\n\x07\x63olumns\x18\x03 \x03(\x0b\x32!.crosslens.v1.Source.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"^\n\x17\x43reateCollectionRequest\x12\x15\n\rcollection_id\x18\x01 \x01(\t\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.crosslens.v1.Collection\"$\n\x14GetCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"a\n\x17ListCollectionsResponse\x12-\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x18.crosslens.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\'\n\x17\x44\x65leteCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xec\x03\n\x11\x43ollectionService\x12x\n\x10\x43reateCollection\x12%.crosslens.v1.CreateCollectionRequest\x1a\x18.crosslens.v1.Collection\"#\x82\xd3\xe4\x93\x02\x1d\"\x0f/v1/collections:\ncollection\x12o\n\rGetCollection\x12\".crosslens.v1.GetCollectionRequest\x1a\x18.crosslens.v1.Collection\" \x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/{name=collections/*}\x12w\n\x0fListCollections\x12$.crosslens.v1.ListCollectionsRequest\x1a%.crosslens.v1.ListCollectionsResponse\"\x17\x82\xd3\xe4\x93\x02\x11\x12\x0f/v1/collections\x12s\n\x10\x44\x65leteCollection\x12%.crosslens.v1.DeleteCollectionRequest\x1a\x16.google.protobuf.Empty\" \x82\xd3\xe4\x93\x02\x1a*\x18/v1/{name=collections/*}b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'crosslens.v1.collections_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_SOURCE_COLUMNSENTRY']._loaded_options = None
+  _globals['_SOURCE_COLUMNSENTRY']._serialized_options = b'8\001'
   _globals['_COLLECTIONSERVICE'].methods_by_name['CreateCollection']._loaded_options = None
   _globals['_COLLECTIONSERVICE'].methods_by_name['CreateCollection']._serialized_options = b'\202\323\344\223\002\035\"\017/v1/collections:\ncollection'
   _globals['_COLLECTIONSERVICE'].methods_by_name['GetCollection']._loaded_options = None
@@ -43,17 +45,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COLLECTIONSERVICE'].methods_by_name['DeleteCollection']._loaded_options = None
   _globals['_COLLECTIONSERVICE'].methods_by_name['DeleteCollection']._serialized_options = b'\202\323\344\223\002\032*\030/v1/{name=collections/*}'
   _globals['_COLLECTION']._serialized_start=141
-  _globals['_COLLECTION']._serialized_end=308
-  _globals['_CREATECOLLECTIONREQUEST']._serialized_start=310
-  _globals['_CREATECOLLECTIONREQUEST']._serialized_end=404
-  _globals['_GETCOLLECTIONREQUEST']._serialized_start=406
-  _globals['_GETCOLLECTIONREQUEST']._serialized_end=442
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=444
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=507
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=509
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=606
-  _globals['_DELETECOLLECTIONREQUEST']._serialized_start=608
-  _globals['_DELETECOLLECTIONREQUEST']._serialized_end=647
-  _globals['_COLLECTIONSERVICE']._serialized_start=650
-  _globals['_COLLECTIONSERVICE']._serialized_end=1142
+  _globals['_COLLECTION']._serialized_end=330
+  _globals['_SOURCE']._serialized_start=333
+  _globals['_SOURCE']._serialized_end=476
+  _globals['_SOURCE_COLUMNSENTRY']._serialized_start=430
+  _globals['_SOURCE_COLUMNSENTRY']._serialized_end=476
+  _globals['_CREATECOLLECTIONREQUEST']._serialized_start=478
+  _globals['_CREATECOLLECTIONREQUEST']._serialized_end=572
+  _globals['_GETCOLLECTIONREQUEST']._serialized_start=574
+  _globals['_GETCOLLECTIONREQUEST']._serialized_end=610
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=612
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=675
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=677
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=774
+  _globals['_DELETECOLLECTIONREQUEST']._serialized_start=776
+  _globals['_DELETECOLLECTIONREQUEST']._serialized_end=815
+  _globals['_COLLECTIONSERVICE']._serialized_start=818
+  _globals['_COLLECTIONSERVICE']._serialized_end=1310
 # @@protoc_insertion_point(module_scope)

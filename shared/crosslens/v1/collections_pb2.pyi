@@ -45,7 +45,7 @@ class Collection(_message.Message):
         """The signals that its items are scored by. Empty for `semantic` and `words`."""
 
     @_builtins.property
-    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+    def sources(self) -> _containers.RepeatedCompositeFieldContainer[Global___Source]:
         """The folders and catalogues that were ingested into it. Output only."""
 
     @_builtins.property
@@ -58,7 +58,7 @@ class Collection(_message.Message):
         name: _builtins.str = ...,
         model: _builtins.str = ...,
         signals: _abc.Iterable[_builtins.str] | None = ...,
-        sources: _abc.Iterable[_builtins.str] | None = ...,
+        sources: _abc.Iterable[Global___Source] | None = ...,
         item_count: _builtins.int = ...,
         pending_count: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
@@ -70,6 +70,60 @@ class Collection(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Collection: _TypeAlias = Collection  # noqa: Y015
+
+@_typing.final
+class Source(_message.Message):
+    """A folder or file that was ingested, and how it is to be read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ColumnsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    LOCATION_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    location: _builtins.str
+    """Its absolute path on the server."""
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What is left out of a folder, as patterns in the manner of .gitignore."""
+
+    @_builtins.property
+    def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The column that was chosen for each role of a catalogue."""
+
+    def __init__(
+        self,
+        *,
+        location: _builtins.str = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "exclude", b"exclude", "location", b"location"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Source: _TypeAlias = Source  # noqa: Y015
 
 @_typing.final
 class CreateCollectionRequest(_message.Message):

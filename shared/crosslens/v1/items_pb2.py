@@ -29,7 +29,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63rosslens/v1/items.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\x02\n\x04Item\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\'\n\x06\x66ields\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\'\n\x08pictures\x18\x04 \x03(\x0b\x32\x15.crosslens.v1.Picture\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\'\n\x05state\x18\x06 \x01(\x0e\x32\x18.crosslens.v1.Item.State\x12\x0e\n\x06\x65rrors\x18\x07 \x03(\t\x12/\n\x0bupdate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"T\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_PENDING\x10\x01\x12\x0f\n\x0bSTATE_READY\x10\x02\x12\x10\n\x0cSTATE_FAILED\x10\x03\"A\n\x07Picture\x12\x0e\n\x04\x64\x61ta\x18\x01 \x01(\x0cH\x00\x12\x0e\n\x04path\x18\x02 \x01(\tH\x00\x12\x0c\n\x04name\x18\x03 \x01(\tB\x08\n\x06origin\"<\n\x05Patch\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\"Q\n\x0ePutItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04item\x18\x02 \x01(\x0b\x32\x12.crosslens.v1.Item\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"\x1e\n\x0eGetItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"I\n\x10ListItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"O\n\x11ListItemsResponse\x12!\n\x05items\x18\x01 \x03(\x0b\x32\x12.crosslens.v1.Item\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"U\n\x10PatchItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\"\n\x05patch\x18\x02 \x01(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"!\n\x11\x44\x65leteItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Z\n\x14\x42\x61tchPutItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12!\n\x05items\x18\x02 \x03(\x0b\x32\x12.crosslens.v1.Item\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"3\n\x14\x42\x61tchGetItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"_\n\x16\x42\x61tchPatchItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12$\n\x07patches\x18\x02 \x03(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"6\n\x17\x42\x61tchDeleteItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"7\n\x12\x42\x61tchItemsResponse\x12!\n\x05items\x18\x01 \x03(\x0b\x32\x12.crosslens.v1.Item\"!\n\x11GetPictureRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xf0\t\n\x0bItemService\x12k\n\x07PutItem\x12\x1c.crosslens.v1.PutItemRequest\x1a\x12.crosslens.v1.Item\".\x82\xd3\xe4\x93\x02(\x1a /v1/{name=collections/*/items/*}:\x04item\x12\x65\n\x07GetItem\x12\x1c.crosslens.v1.GetItemRequest\x1a\x12.crosslens.v1.Item\"(\x82\xd3\xe4\x93\x02\"\x12 /v1/{name=collections/*/items/*}\x12v\n\tListItems\x12\x1e.crosslens.v1.ListItemsRequest\x1a\x1f.crosslens.v1.ListItemsResponse\"(\x82\xd3\xe4\x93\x02\"\x12 /v1/{parent=collections/*}/items\x12p\n\tPatchItem\x12\x1e.crosslens.v1.PatchItemRequest\x1a\x12.crosslens.v1.Item\"/\x82\xd3\xe4\x93\x02)2 /v1/{name=collections/*/items/*}:\x05patch\x12o\n\nDeleteItem\x12\x1f.crosslens.v1.DeleteItemRequest\x1a\x16.google.protobuf.Empty\"(\x82\xd3\xe4\x93\x02\"* /v1/{name=collections/*/items/*}\x12\x8b\x01\n\rBatchPutItems\x12\".crosslens.v1.BatchPutItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"4\x82\xd3\xe4\x93\x02.\")/v1/{parent=collections/*}/items:batchPut:\x01*\x12\x88\x01\n\rBatchGetItems\x12\".crosslens.v1.BatchGetItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"1\x82\xd3\xe4\x93\x02+\x12)/v1/{parent=collections/*}/items:batchGet\x12\x91\x01\n\x0f\x42\x61tchPatchItems\x12$.crosslens.v1.BatchPatchItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"6\x82\xd3\xe4\x93\x02\x30\"+/v1/{parent=collections/*}/items:batchPatch:\x01*\x12\x8a\x01\n\x10\x42\x61tchDeleteItems\x12%.crosslens.v1.BatchDeleteItemsRequest\x1a\x16.google.protobuf.Empty\"7\x82\xd3\xe4\x93\x02\x31\",/v1/{parent=collections/*}/items:batchDelete:\x01*\x12x\n\nGetPicture\x12\x1f.crosslens.v1.GetPictureRequest\x1a\x14.google.api.HttpBody\"3\x82\xd3\xe4\x93\x02-\x12+/v1/{name=collections/*/items/*/pictures/*}b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63rosslens/v1/items.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\x02\n\x04Item\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\'\n\x06\x66ields\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\'\n\x08pictures\x18\x04 \x03(\x0b\x32\x15.crosslens.v1.Picture\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\'\n\x05state\x18\x06 \x01(\x0e\x32\x18.crosslens.v1.Item.State\x12\x0e\n\x06\x65rrors\x18\x07 \x03(\t\x12/\n\x0bupdate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"T\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_PENDING\x10\x01\x12\x0f\n\x0bSTATE_READY\x10\x02\x12\x10\n\x0cSTATE_FAILED\x10\x03\"P\n\x07Picture\x12\x0e\n\x04\x64\x61ta\x18\x01 \x01(\x0cH\x00\x12\x0e\n\x04path\x18\x02 \x01(\tH\x00\x12\r\n\x03url\x18\x04 \x01(\tH\x00\x12\x0c\n\x04name\x18\x03 \x01(\tB\x08\n\x06origin\"<\n\x05Patch\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\"Q\n\x0ePutItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04item\x18\x02 \x01(\x0b\x32\x12.crosslens.v1.Item\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"\x1e\n\x0eGetItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"I\n\x10ListItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"O\n\x11ListItemsResponse\x12!\n\x05items\x18\x01 \x03(\x0b\x32\x12.crosslens.v1.Item\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"U\n\x10PatchItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\"\n\x05patch\x18\x02 \x01(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"!\n\x11\x44\x65leteItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Z\n\x14\x42\x61tchPutItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12!\n\x05items\x18\x02 \x03(\x0b\x32\x12.crosslens.v1.Item\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"3\n\x14\x42\x61tchGetItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"_\n\x16\x42\x61tchPatchItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12$\n\x07patches\x18\x02 \x03(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"6\n\x17\x42\x61tchDeleteItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"7\n\x12\x42\x61tchItemsResponse\x12!\n\x05items\x18\x01 \x03(\x0b\x32\x12.crosslens.v1.Item\"4\n\x11GetPictureRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tthumbnail\x18\x02 \x01(\x08\x32\xf0\t\n\x0bItemService\x12k\n\x07PutItem\x12\x1c.crosslens.v1.PutItemRequest\x1a\x12.crosslens.v1.Item\".\x82\xd3\xe4\x93\x02(\x1a /v1/{name=collections/*/items/*}:\x04item\x12\x65\n\x07GetItem\x12\x1c.crosslens.v1.GetItemRequest\x1a\x12.crosslens.v1.Item\"(\x82\xd3\xe4\x93\x02\"\x12 /v1/{name=collections/*/items/*}\x12v\n\tListItems\x12\x1e.crosslens.v1.ListItemsRequest\x1a\x1f.crosslens.v1.ListItemsResponse\"(\x82\xd3\xe4\x93\x02\"\x12 /v1/{parent=collections/*}/items\x12p\n\tPatchItem\x12\x1e.crosslens.v1.PatchItemRequest\x1a\x12.crosslens.v1.Item\"/\x82\xd3\xe4\x93\x02)2 /v1/{name=collections/*/items/*}:\x05patch\x12o\n\nDeleteItem\x12\x1f.crosslens.v1.DeleteItemRequest\x1a\x16.google.protobuf.Empty\"(\x82\xd3\xe4\x93\x02\"* /v1/{name=collections/*/items/*}\x12\x8b\x01\n\rBatchPutItems\x12\".crosslens.v1.BatchPutItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"4\x82\xd3\xe4\x93\x02.\")/v1/{parent=collections/*}/items:batchPut:\x01*\x12\x88\x01\n\rBatchGetItems\x12\".crosslens.v1.BatchGetItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"1\x82\xd3\xe4\x93\x02+\x12)/v1/{parent=collections/*}/items:batchGet\x12\x91\x01\n\x0f\x42\x61tchPatchItems\x12$.crosslens.v1.BatchPatchItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"6\x82\xd3\xe4\x93\x02\x30\"+/v1/{parent=collections/*}/items:batchPatch:\x01*\x12\x8a\x01\n\x10\x42\x61tchDeleteItems\x12%.crosslens.v1.BatchDeleteItemsRequest\x1a\x16.google.protobuf.Empty\"7\x82\xd3\xe4\x93\x02\x31\",/v1/{parent=collections/*}/items:batchDelete:\x01*\x12x\n\nGetPicture\x12\x1f.crosslens.v1.GetPictureRequest\x1a\x14.google.api.HttpBody\"3\x82\xd3\xe4\x93\x02-\x12+/v1/{name=collections/*/items/*/pictures/*}b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -61,33 +61,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ITEM_STATE']._serialized_start=430
   _globals['_ITEM_STATE']._serialized_end=514
   _globals['_PICTURE']._serialized_start=516
-  _globals['_PICTURE']._serialized_end=581
-  _globals['_PATCH']._serialized_start=583
-  _globals['_PATCH']._serialized_end=643
-  _globals['_PUTITEMREQUEST']._serialized_start=645
-  _globals['_PUTITEMREQUEST']._serialized_end=726
-  _globals['_GETITEMREQUEST']._serialized_start=728
-  _globals['_GETITEMREQUEST']._serialized_end=758
-  _globals['_LISTITEMSREQUEST']._serialized_start=760
-  _globals['_LISTITEMSREQUEST']._serialized_end=833
-  _globals['_LISTITEMSRESPONSE']._serialized_start=835
-  _globals['_LISTITEMSRESPONSE']._serialized_end=914
-  _globals['_PATCHITEMREQUEST']._serialized_start=916
-  _globals['_PATCHITEMREQUEST']._serialized_end=1001
-  _globals['_DELETEITEMREQUEST']._serialized_start=1003
-  _globals['_DELETEITEMREQUEST']._serialized_end=1036
-  _globals['_BATCHPUTITEMSREQUEST']._serialized_start=1038
-  _globals['_BATCHPUTITEMSREQUEST']._serialized_end=1128
-  _globals['_BATCHGETITEMSREQUEST']._serialized_start=1130
-  _globals['_BATCHGETITEMSREQUEST']._serialized_end=1181
-  _globals['_BATCHPATCHITEMSREQUEST']._serialized_start=1183
-  _globals['_BATCHPATCHITEMSREQUEST']._serialized_end=1278
-  _globals['_BATCHDELETEITEMSREQUEST']._serialized_start=1280
-  _globals['_BATCHDELETEITEMSREQUEST']._serialized_end=1334
-  _globals['_BATCHITEMSRESPONSE']._serialized_start=1336
-  _globals['_BATCHITEMSRESPONSE']._serialized_end=1391
-  _globals['_GETPICTUREREQUEST']._serialized_start=1393
-  _globals['_GETPICTUREREQUEST']._serialized_end=1426
-  _globals['_ITEMSERVICE']._serialized_start=1429
-  _globals['_ITEMSERVICE']._serialized_end=2693
+  _globals['_PICTURE']._serialized_end=596
+  _globals['_PATCH']._serialized_start=598
+  _globals['_PATCH']._serialized_end=658
+  _globals['_PUTITEMREQUEST']._serialized_start=660
+  _globals['_PUTITEMREQUEST']._serialized_end=741
+  _globals['_GETITEMREQUEST']._serialized_start=743
+  _globals['_GETITEMREQUEST']._serialized_end=773
+  _globals['_LISTITEMSREQUEST']._serialized_start=775
+  _globals['_LISTITEMSREQUEST']._serialized_end=848
+  _globals['_LISTITEMSRESPONSE']._serialized_start=850
+  _globals['_LISTITEMSRESPONSE']._serialized_end=929
+  _globals['_PATCHITEMREQUEST']._serialized_start=931
+  _globals['_PATCHITEMREQUEST']._serialized_end=1016
+  _globals['_DELETEITEMREQUEST']._serialized_start=1018
+  _globals['_DELETEITEMREQUEST']._serialized_end=1051
+  _globals['_BATCHPUTITEMSREQUEST']._serialized_start=1053
+  _globals['_BATCHPUTITEMSREQUEST']._serialized_end=1143
+  _globals['_BATCHGETITEMSREQUEST']._serialized_start=1145
+  _globals['_BATCHGETITEMSREQUEST']._serialized_end=1196
+  _globals['_BATCHPATCHITEMSREQUEST']._serialized_start=1198
+  _globals['_BATCHPATCHITEMSREQUEST']._serialized_end=1293
+  _globals['_BATCHDELETEITEMSREQUEST']._serialized_start=1295
+  _globals['_BATCHDELETEITEMSREQUEST']._serialized_end=1349
+  _globals['_BATCHITEMSRESPONSE']._serialized_start=1351
+  _globals['_BATCHITEMSRESPONSE']._serialized_end=1406
+  _globals['_GETPICTUREREQUEST']._serialized_start=1408
+  _globals['_GETPICTUREREQUEST']._serialized_end=1460
+  _globals['_ITEMSERVICE']._serialized_start=1463
+  _globals['_ITEMSERVICE']._serialized_end=2727
 # @@protoc_insertion_point(module_scope)

@@ -114,11 +114,14 @@ class Picture(_message.Message):
 
     DATA_FIELD_NUMBER: _builtins.int
     PATH_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
     """The picture file's bytes, which Crosslens keeps. Input only: GetPicture returns them."""
     path: _builtins.str
-    """An absolute path on the server. The file stays where it is."""
+    """An absolute path under the server's roots. The file stays where it is."""
+    url: _builtins.str
+    """An http or https address, which Crosslens fetches once, and keeps."""
     name: _builtins.str
     """The resource name, `collections/{collection}/items/{id}/pictures/{number}`, counted from 0. To keep a
     picture when putting its item again, send it back as it was read.
@@ -128,13 +131,14 @@ class Picture(_message.Message):
         *,
         data: _builtins.bytes = ...,
         path: _builtins.str = ...,
+        url: _builtins.str = ...,
         name: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "origin", b"origin", "path", b"path"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "origin", b"origin", "path", b"path", "url", b"url"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "name", b"name", "origin", b"origin", "path", b"path"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "name", b"name", "origin", b"origin", "path", b"path", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_origin: _TypeAlias = _typing.Literal["data", "path"]  # noqa: Y015
+    _WhichOneofReturnType_origin: _TypeAlias = _typing.Literal["data", "path", "url"]  # noqa: Y015
     _WhichOneofArgType_origin: _TypeAlias = _typing.Literal["origin", b"origin"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_origin) -> _WhichOneofReturnType_origin | None: ...
 
@@ -485,16 +489,20 @@ class GetPictureRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
+    THUMBNAIL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """`collections/{collection}/items/{id}/pictures/{number}`."""
+    thumbnail: _builtins.bool
+    """Return a small upright JPEG, which is there even while the picture's source is offline."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
+        thumbnail: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "thumbnail", b"thumbnail"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -63,6 +63,8 @@ class Job(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
+    UNCONFIRMED_REMOVALS_FIELD_NUMBER: _builtins.int
+    OBSTACLE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The resource name, `jobs/{job}`."""
     collection: _builtins.str
@@ -71,6 +73,10 @@ class Job(_message.Message):
     """Where it stands."""
     done: _builtins.bool
     """Whether it has stopped, finished or cancelled."""
+    unconfirmed_removals: _builtins.int
+    """How many items have gone from their source, but were too many to prune without `confirm_prune`."""
+    obstacle: _builtins.str
+    """What keeps a running job from going on, such as a full disk. It goes on by itself once that is mended."""
     @_builtins.property
     def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The folders and files that it reads."""
@@ -108,10 +114,12 @@ class Job(_message.Message):
         notices: _abc.Iterable[_builtins.str] | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
+        unconfirmed_removals: _builtins.int = ...,
+        obstacle: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "create_time", b"create_time", "end_time", b"end_time", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "counts", b"counts", "create_time", b"create_time", "done", b"done", "end_time", b"end_time", "name", b"name", "notices", b"notices", "progress", b"progress", "sources", b"sources", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "counts", b"counts", "create_time", b"create_time", "done", b"done", "end_time", b"end_time", "name", b"name", "notices", b"notices", "obstacle", b"obstacle", "progress", b"progress", "sources", b"sources", "state", b"state", "unconfirmed_removals", b"unconfirmed_removals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -176,7 +184,7 @@ class Counts(_message.Message):
     unchanged: _builtins.int
     """Items that were there already."""
     removed: _builtins.int
-    """Items that had gone from their source."""
+    """Items that were pruned, and the former ids of files that had moved."""
     skipped: _builtins.int
     """Files and folders that were left out on purpose."""
     failed: _builtins.int
@@ -255,11 +263,27 @@ class IngestRequest(_message.Message):
     SOURCES_FIELD_NUMBER: _builtins.int
     SIGNALS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    FORGET_FIELD_NUMBER: _builtins.int
+    PRUNE_FIELD_NUMBER: _builtins.int
+    CONFIRM_PRUNE_FIELD_NUMBER: _builtins.int
+    MOVED_FROM_FIELD_NUMBER: _builtins.int
+    NO_RETRY_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """`collections/{collection}`. It is created if it does not exist."""
+    forget: _builtins.bool
+    """Drop the patterns and columns that the sources remember, before taking any given here."""
+    prune: _builtins.bool
+    """Remove the items that have gone from these sources."""
+    confirm_prune: _builtins.bool
+    """Prune even where over a fifth of a large source has gone."""
+    moved_from: _builtins.str
+    """Where the one source was before it was moved. Its items keep what the user gave them."""
+    no_retry: _builtins.bool
+    """Do not try again what failed before and has not changed."""
     @_builtins.property
     def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Absolute paths of folders, pictures and catalogue files."""
+        """Absolute paths of folders, pictures, text files and catalogues, under the server's roots."""
 
     @_builtins.property
     def signals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -267,7 +291,13 @@ class IngestRequest(_message.Message):
 
     @_builtins.property
     def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Which catalogue column to take for a role: `id`, `title`, `description`, `price` or `image`."""
+        """Which catalogue column to take for a role: `id`, `title`, `description`, `price` or `image`. The
+        sources remember the last choice.
+        """
+
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What to leave out of the folders, as patterns in the manner of .gitignore. The sources remember them."""
 
     def __init__(
         self,
@@ -276,10 +306,16 @@ class IngestRequest(_message.Message):
         sources: _abc.Iterable[_builtins.str] | None = ...,
         signals: _abc.Iterable[_builtins.str] | None = ...,
         columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
+        forget: _builtins.bool = ...,
+        prune: _builtins.bool = ...,
+        confirm_prune: _builtins.bool = ...,
+        moved_from: _builtins.str = ...,
+        no_retry: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "columns", b"columns", "signals", b"signals", "sources", b"sources"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "columns", b"columns", "confirm_prune", b"confirm_prune", "exclude", b"exclude", "forget", b"forget", "moved_from", b"moved_from", "no_retry", b"no_retry", "prune", b"prune", "signals", b"signals", "sources", b"sources"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

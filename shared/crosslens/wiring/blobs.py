@@ -1,12 +1,17 @@
 """Bytes by key, in a folder or anywhere else that fsspec reaches."""
 
 import os
+import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal, TypeAlias, get_args
 
 from fsspec import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
+
+ContentKind: TypeAlias = Literal["thumbnails", "passages", "fetched"]
+CONTENT_KINDS: tuple[ContentKind, ...] = get_args(ContentKind)
 
 
 class Blobs:
@@ -19,6 +24,20 @@ class Blobs:
         except FileNotFoundError:
             return None
         return data
+
+    def exists(self, key: str) -> bool:
+        return bool(self._files.exists(f"{self._root}/{key}"))
+
+    def keys_under(self, prefix: str) -> list[str]:
+        return [path.removeprefix(f"{self._root}/") for path in self._files.find(f"{self._root}/{prefix}")]
+
+    def folders_under(self, prefix: str) -> list[str]:
+        found = self._files.glob(f"{self._root}/{prefix}/*")
+        return [f"{prefix}/{path.rpartition('/')[2]}" for path in found]
+
+    def age(self, key: str) -> float:
+        """Seconds since it was written."""
+        return time.time() - float(self._files.modified(f"{self._root}/{key}").timestamp())
 
     def write(self, key: str, data: bytes, *, durable: bool = False) -> None:
         """Readers see the whole blob or none. A durable blob also outlasts a power cut."""
@@ -51,3 +70,8 @@ class Blobs:
 def collection_prefix(collection_id: str) -> str:
     """Where the blobs are that go when their collection does."""
     return f"collections/{collection_id}"
+
+
+def content_key(collection_id: str, kind: ContentKind, digest: str) -> str:
+    """Where a collection keeps what it has made of a file's bytes. Copies of the file share it."""
+    return f"{collection_prefix(collection_id)}/{kind}/{digest[:2]}/{digest}"

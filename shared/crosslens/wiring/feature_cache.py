@@ -20,14 +20,18 @@ class FeatureCache:
 
     def get(self, version: str, digest: str) -> Tensor | None:
         """`version` names the extractor and everything else that its result depends on."""
-        entry = self._blobs.read(_key(version, digest)) or b""
+        entry = self._blobs.read(feature_key(version, digest)) or b""
         checksum, content = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
         return Tensor.FromString(content) if checksum == xxhash.xxh3_64_digest(content) else None
 
     def put(self, version: str, digest: str, feature: Tensor) -> None:
         content = feature.SerializeToString()
-        self._blobs.write(_key(version, digest), xxhash.xxh3_64_digest(content) + content)
+        self._blobs.write(feature_key(version, digest), xxhash.xxh3_64_digest(content) + content)
+
+    def versions(self) -> list[str]:
+        extractors = self._blobs.folders_under("features")
+        return [key.removeprefix("features/") for each in extractors for key in self._blobs.folders_under(each)]
 
 
-def _key(version: str, digest: str) -> str:
+def feature_key(version: str, digest: str) -> str:
     return f"features/{version}/{digest[:2]}/{digest}"

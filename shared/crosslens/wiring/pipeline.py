@@ -1,14 +1,19 @@
 """Carries a batch from stage to stage. The batch waits in a blob, and the task carries only its key."""
 
+import errno
 import logging
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 
-from crosslens.errors import UnavailableError
-from crosslens.fields import from_struct, texts_of
+from crosslens.errors import ResourceExhaustedError, UnavailableError
+from crosslens.internal.v1.ledger_pb2 import RenewRequest
+from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem
+from crosslens.records import texts_in
 from crosslens.wiring.blobs import Blobs
+from crosslens.wiring.leases import holding
 from crosslens.wiring.queues import Queues
 
 logger = logging.getLogger(__name__)
@@ -18,14 +23,14 @@ BATCH_PREFIX = "batches"
 
 _HAS_WORK: dict[str, Callable[[BatchItem], bool]] = {
     IMAGE: lambda item: bool(item.record.pictures),
-    TEXT: lambda item: bool(texts_of(from_struct(item.record.fields))),
+    TEXT: lambda item: item.record.HasField("document") or bool(texts_in(item.record)),
     ENCODING: lambda item: bool(item.parts),
 }
 
 
 class Pipeline:
-    def __init__(self, queues: Queues, blobs: Blobs) -> None:
-        self._queues, self._blobs = queues, blobs
+    def __init__(self, queues: Queues, blobs: Blobs, ledger: LedgerServiceStub, lease_seconds: float) -> None:
+        self._queues, self._blobs, self._ledger, self._lease_seconds = queues, blobs, ledger, lease_seconds
 
     def send(self, batch: Batch, after: str | None = None) -> None:
         """Send a batch to the next stage that has work in it."""
@@ -47,15 +52,33 @@ class Pipeline:
         batch = self.take(key)
         if batch is None:
             return
-        try:
-            work(batch)
-        except (UnavailableError, CancelledError) as error:
-            logger.info("batch %d waits for its lease to lapse: %s", batch.id, error)
-            return
-        except Exception as error:
-            logger.exception("%s failed on batch %d", stage, batch.id)
-            for item in batch.items:
-                del item.parts[:]
-                item.errors.append(f"the {stage.partition('.')[0]} service failed: {error}")
-            stage = ENCODING
-        self.send(batch, after=stage)
+        with patiently(f"batch {batch.id}"):
+            try:
+                with holding(self._ledger, RenewRequest(batch=batch.id), self._lease_seconds):
+                    work(batch)
+            except Exception as error:
+                if _will_pass(error):
+                    raise
+                logger.exception("%s failed on batch %d", stage, batch.id)
+                for item in batch.items:
+                    del item.parts[:]
+                    item.errors.append(f"the {stage.partition('.')[0]} service failed: {error}")
+                stage = ENCODING
+            self.send(batch, after=stage)
+
+
+@contextmanager
+def patiently(work: str) -> Iterator[None]:
+    """Drop leased work that meets an obstacle which is no fault of its own. It comes back when its lease lapses."""
+    try:
+        yield
+    except Exception as error:
+        if not _will_pass(error):
+            raise
+        logger.info("%s waits for its lease to lapse: %s", work, error)
+
+
+def _will_pass(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return isinstance(error, UnavailableError | ResourceExhaustedError | CancelledError)

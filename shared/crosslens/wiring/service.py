@@ -27,7 +27,7 @@ class Context:
 
     @property
     def pipeline(self) -> Pipeline:
-        return Pipeline(self.queues, self.blobs)
+        return Pipeline(self.queues, self.blobs, self.peers.ledger, self.settings.lease_seconds)
 
 
 class Service(ABC):

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from crosslens.internal.v1 import records_pb2 as _records_pb2
+from crosslens.v1 import collections_pb2 as _collections_pb2
 from crosslens.v1 import jobs_pb2 as _jobs_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -103,8 +104,60 @@ class ReadRecordsRequest(_message.Message):
 Global___ReadRecordsRequest: _TypeAlias = ReadRecordsRequest  # noqa: Y015
 
 @_typing.final
+class ListRecordsRequest(_message.Message):
+    """The request of ListRecords."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLLECTION_ID_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    collection_id: _builtins.str
+    """The collection's id."""
+    after: _builtins.str
+    """The last id of the previous page."""
+    def __init__(
+        self,
+        *,
+        collection_id: _builtins.str = ...,
+        after: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "collection_id", b"collection_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRecordsRequest: _TypeAlias = ListRecordsRequest  # noqa: Y015
+
+@_typing.final
+class RenewRequest(_message.Message):
+    """The request of Renew."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BATCH_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    batch: _builtins.int
+    """A batch's id."""
+    job: _builtins.int
+    """The id of a job that is being read."""
+    def __init__(
+        self,
+        *,
+        batch: _builtins.int = ...,
+        job: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "job", b"job"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenewRequest: _TypeAlias = RenewRequest  # noqa: Y015
+
+@_typing.final
 class ReadRecordsResponse(_message.Message):
-    """The answer of ReadRecords."""
+    """The answer of ReadRecords and ListRecords."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -164,25 +217,35 @@ class Reading(_message.Message):
 
     JOB_FIELD_NUMBER: _builtins.int
     ATTEMPT_FIELD_NUMBER: _builtins.int
-    REQUEST_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    COLLECTION_ID_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
     job: _builtins.int
     """The job's id."""
     attempt: _builtins.int
     """Which attempt this is. Only the latest may report."""
+    collection_id: _builtins.str
+    """The id of the job's collection."""
     @_builtins.property
-    def request(self) -> _jobs_pb2.IngestRequest:
+    def order(self) -> Global___IngestOrder:
         """What the job was asked to do."""
+
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedCompositeFieldContainer[_collections_pb2.Source]:
+        """All of the collection's sources."""
 
     def __init__(
         self,
         *,
         job: _builtins.int = ...,
         attempt: _builtins.int = ...,
-        request: _jobs_pb2.IngestRequest | None = ...,
+        order: Global___IngestOrder | None = ...,
+        collection_id: _builtins.str = ...,
+        sources: _abc.Iterable[_collections_pb2.Source] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["order", b"order"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "job", b"job", "request", b"request"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "collection_id", b"collection_id", "job", b"job", "order", b"order", "sources", b"sources"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -202,6 +265,9 @@ class ReportRequest(_message.Message):
     SKIPPED_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    REMOVALS_FIELD_NUMBER: _builtins.int
+    UNCONFIRMED_REMOVALS_FIELD_NUMBER: _builtins.int
     job: _builtins.int
     """The job's id."""
     attempt: _builtins.int
@@ -210,6 +276,8 @@ class ReportRequest(_message.Message):
     """How many files were left out on purpose."""
     last: _builtins.bool
     """Whether this is the last piece."""
+    unconfirmed_removals: _builtins.int
+    """How many more have gone, and stay until the user confirms it."""
     @_builtins.property
     def records(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.Record]:
         """Items."""
@@ -226,6 +294,14 @@ class ReportRequest(_message.Message):
     def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """How the sources were understood."""
 
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___Move]:
+        """Items that are now known by another id."""
+
+    @_builtins.property
+    def removals(self) -> _containers.RepeatedCompositeFieldContainer[Global___Removal]:
+        """Items that have gone from their source."""
+
     def __init__(
         self,
         *,
@@ -237,14 +313,69 @@ class ReportRequest(_message.Message):
         skipped: _builtins.int = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
         last: _builtins.bool = ...,
+        moves: _abc.Iterable[Global___Move] | None = ...,
+        removals: _abc.Iterable[Global___Removal] | None = ...,
+        unconfirmed_removals: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "failures", b"failures", "job", b"job", "last", b"last", "notices", b"notices", "origins", b"origins", "records", b"records", "skipped", b"skipped"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "failures", b"failures", "job", b"job", "last", b"last", "moves", b"moves", "notices", b"notices", "origins", b"origins", "records", b"records", "removals", b"removals", "skipped", b"skipped", "unconfirmed_removals", b"unconfirmed_removals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReportRequest: _TypeAlias = ReportRequest  # noqa: Y015
+
+@_typing.final
+class Move(_message.Message):
+    """An item's change of id."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OLD_ID_FIELD_NUMBER: _builtins.int
+    NEW_ID_FIELD_NUMBER: _builtins.int
+    old_id: _builtins.str
+    """The id that goes, if there is such an item."""
+    new_id: _builtins.str
+    """The item that takes over what the user gave the old one."""
+    def __init__(
+        self,
+        *,
+        old_id: _builtins.str = ...,
+        new_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["new_id", b"new_id", "old_id", b"old_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Move: _TypeAlias = Move  # noqa: Y015
+
+@_typing.final
+class Removal(_message.Message):
+    """An item to prune."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Its id."""
+    source: _builtins.str
+    """The source that it had. It stays if it has been given another since."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        source: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Removal: _TypeAlias = Removal  # noqa: Y015
 
 @_typing.final
 class ReportResponse(_message.Message):
@@ -253,16 +384,22 @@ class ReportResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GO_ON_FIELD_NUMBER: _builtins.int
+    ADDED_FIELD_NUMBER: _builtins.int
     go_on: _builtins.bool
     """Whether the reading should go on. It should not once the job is cancelled or a later attempt has begun."""
+    @_builtins.property
+    def added(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the records that the collection did not have."""
+
     def __init__(
         self,
         *,
         go_on: _builtins.bool = ...,
+        added: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["go_on", b"go_on"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "go_on", b"go_on"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,6 +6,7 @@ import warnings
 from crosslens.internal.v1 import ledger_pb2 as crosslens_dot_internal_dot_v1_dot_ledger__pb2
 from crosslens.internal.v1 import records_pb2 as crosslens_dot_internal_dot_v1_dot_records__pb2
 from crosslens.v1 import items_pb2 as crosslens_dot_v1_dot_items__pb2
+from crosslens.v1 import jobs_pb2 as crosslens_dot_v1_dot_jobs__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -68,10 +69,25 @@ class LedgerServiceStub:
                 request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsRequest.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsResponse.FromString,
                 _registered_method=True)
+        self.ListRecords = channel.unary_unary(
+                '/crosslens.internal.v1.LedgerService/ListRecords',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ListRecordsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsResponse.FromString,
+                _registered_method=True)
         self.ListItems = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/ListItems',
                 request_serializer=crosslens_dot_v1_dot_items__pb2.ListItemsRequest.SerializeToString,
                 response_deserializer=crosslens_dot_v1_dot_items__pb2.ListItemsResponse.FromString,
+                _registered_method=True)
+        self.StartJob = channel.unary_unary(
+                '/crosslens.internal.v1.LedgerService/StartJob',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.IngestOrder.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
+                _registered_method=True)
+        self.Renew = channel.unary_unary(
+                '/crosslens.internal.v1.LedgerService/Renew',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.RenewRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                 _registered_method=True)
         self.Claim = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/Claim',
@@ -131,8 +147,29 @@ class LedgerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRecords(self, request, context):
+        """Lists items as they are stored, by id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListItems(self, request, context):
         """Lists items.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartJob(self, request, context):
+        """Creates a job, and remembers its sources.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Renew(self, request, context):
+        """Extends the lease of work that is still being done.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -185,10 +222,25 @@ def add_LedgerServiceServicer_to_server(servicer, server):
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsRequest.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsResponse.SerializeToString,
             ),
+            'ListRecords': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRecords,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ListRecordsRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsResponse.SerializeToString,
+            ),
             'ListItems': grpc.unary_unary_rpc_method_handler(
                     servicer.ListItems,
                     request_deserializer=crosslens_dot_v1_dot_items__pb2.ListItemsRequest.FromString,
                     response_serializer=crosslens_dot_v1_dot_items__pb2.ListItemsResponse.SerializeToString,
+            ),
+            'StartJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartJob,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.IngestOrder.FromString,
+                    response_serializer=crosslens_dot_v1_dot_jobs__pb2.Job.SerializeToString,
+            ),
+            'Renew': grpc.unary_unary_rpc_method_handler(
+                    servicer.Renew,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.RenewRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
             'Claim': grpc.unary_unary_rpc_method_handler(
                     servicer.Claim,
@@ -375,6 +427,33 @@ class LedgerService:
             _registered_method=True)
 
     @staticmethod
+    def ListRecords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.LedgerService/ListRecords',
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.ListRecordsRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReadRecordsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListItems(request,
             target,
             options=(),
@@ -391,6 +470,60 @@ class LedgerService:
             '/crosslens.internal.v1.LedgerService/ListItems',
             crosslens_dot_v1_dot_items__pb2.ListItemsRequest.SerializeToString,
             crosslens_dot_v1_dot_items__pb2.ListItemsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.LedgerService/StartJob',
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.IngestOrder.SerializeToString,
+            crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Renew(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.LedgerService/Renew',
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.RenewRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

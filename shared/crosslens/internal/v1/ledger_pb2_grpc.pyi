@@ -7,6 +7,7 @@ from collections import abc as _abc
 from crosslens.internal.v1 import ledger_pb2 as _ledger_pb2
 from crosslens.internal.v1 import records_pb2 as _records_pb2
 from crosslens.v1 import items_pb2 as _items_pb2
+from crosslens.v1 import jobs_pb2 as _jobs_pb2
 from google.protobuf import empty_pb2 as _empty_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -31,8 +32,14 @@ class LedgerServiceStub:
     """Reads items, and leaves out those that do not exist."""
     ReadRecords: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ReadRecordsRequest, _ledger_pb2.ReadRecordsResponse]
     """Reads items as they are stored, and leaves out those that do not exist."""
+    ListRecords: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ListRecordsRequest, _ledger_pb2.ReadRecordsResponse]
+    """Lists items as they are stored, by id."""
     ListItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.ListItemsRequest, _items_pb2.ListItemsResponse]
     """Lists items."""
+    StartJob: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.IngestOrder, _jobs_pb2.Job]
+    """Creates a job, and remembers its sources."""
+    Renew: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.RenewRequest, _empty_pb2.Empty]
+    """Extends the lease of work that is still being done."""
     Claim: _grpc.UnaryUnaryMultiCallable[_empty_pb2.Empty, _ledger_pb2.ClaimResponse]
     """Leases the work that is due: sources to read, and a few batches of each job."""
     Report: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ReportRequest, _ledger_pb2.ReportResponse]
@@ -90,12 +97,36 @@ class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
         """Reads items as they are stored, and leaves out those that do not exist."""
 
     @_abc_1.abstractmethod
+    def ListRecords(
+        self,
+        request: _ledger_pb2.ListRecordsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _ledger_pb2.ReadRecordsResponse:
+        """Lists items as they are stored, by id."""
+
+    @_abc_1.abstractmethod
     def ListItems(
         self,
         request: _items_pb2.ListItemsRequest,
         context: _grpc.ServicerContext,
     ) -> _items_pb2.ListItemsResponse:
         """Lists items."""
+
+    @_abc_1.abstractmethod
+    def StartJob(
+        self,
+        request: _ledger_pb2.IngestOrder,
+        context: _grpc.ServicerContext,
+    ) -> _jobs_pb2.Job:
+        """Creates a job, and remembers its sources."""
+
+    @_abc_1.abstractmethod
+    def Renew(
+        self,
+        request: _ledger_pb2.RenewRequest,
+        context: _grpc.ServicerContext,
+    ) -> _empty_pb2.Empty:
+        """Extends the lease of work that is still being done."""
 
     @_abc_1.abstractmethod
     def Claim(

@@ -91,22 +91,32 @@ class Record(_message.Message):
     FIELDS_FIELD_NUMBER: _builtins.int
     PICTURES_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
-    SOURCE_FIELDS_FIELD_NUMBER: _builtins.int
+    PATCHES_FIELD_NUMBER: _builtins.int
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The item's id."""
     source: _builtins.str
     """The folder or catalogue that it came from. Empty for an item put through the API."""
     @_builtins.property
     def fields(self) -> _struct_pb2.Struct:
-        """Its fields."""
+        """Its fields, as its source or its put gave them."""
 
     @_builtins.property
     def pictures(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredFile]:
         """Its pictures, the main one first."""
 
     @_builtins.property
-    def source_fields(self) -> _struct_pb2.Struct:
-        """The fields as the source last gave them. Set only once a patch has made `fields` differ."""
+    def patches(self) -> _struct_pb2.Struct:
+        """What the user has changed in an item from a source. A null hides its field."""
+
+    @_builtins.property
+    def document(self) -> Global___StoredFile:
+        """Its text file."""
+
+    @_builtins.property
+    def file(self) -> Global___FileFacts:
+        """Set when the item is one of the user's files, not a row or an upload."""
 
     def __init__(
         self,
@@ -115,45 +125,113 @@ class Record(_message.Message):
         fields: _struct_pb2.Struct | None = ...,
         pictures: _abc.Iterable[Global___StoredFile] | None = ...,
         source: _builtins.str = ...,
-        source_fields: _struct_pb2.Struct | None = ...,
+        patches: _struct_pb2.Struct | None = ...,
+        document: Global___StoredFile | None = ...,
+        file: Global___FileFacts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "source_fields", b"source_fields"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "fields", b"fields", "file", b"file", "patches", b"patches"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "id", b"id", "pictures", b"pictures", "source", b"source", "source_fields", b"source_fields"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "fields", b"fields", "file", b"file", "id", b"id", "patches", b"patches", "pictures", b"pictures", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Record: _TypeAlias = Record  # noqa: Y015
 
 @_typing.final
+class FileFacts(_message.Message):
+    """What is known of an item that is a file."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    SIDECARS_FIELD_NUMBER: _builtins.int
+    FOUND_FIELD_NUMBER: _builtins.int
+    words: _builtins.str
+    """The words in its name and its folders' names."""
+    @_builtins.property
+    def sidecars(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredFile]:
+        """The files beside it that describe it."""
+
+    @_builtins.property
+    def found(self) -> _struct_pb2.Struct:
+        """The fields that were found in it and in them. Not set until they have been read."""
+
+    def __init__(
+        self,
+        *,
+        words: _builtins.str = ...,
+        sidecars: _abc.Iterable[Global___StoredFile] | None = ...,
+        found: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["found", b"found"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["found", b"found", "sidecars", b"sidecars", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FileFacts: _TypeAlias = FileFacts  # noqa: Y015
+
+@_typing.final
 class StoredFile(_message.Message):
-    """Where a picture's bytes are, and what is known of them."""
+    """Where a file's bytes are, and what is known of them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     LOCATION_FIELD_NUMBER: _builtins.int
     STAMP_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
+    CONFINED_FIELD_NUMBER: _builtins.int
+    SET_ASIDE_FIELD_NUMBER: _builtins.int
     location: _builtins.str
-    """A `file:` URI, or `blob:` and a key."""
+    """A `file:`, `http:` or `https:` URI, or `blob:` and a key."""
     stamp: _builtins.str
     """Changes when the bytes do: a file's size and time, or an upload's hash."""
     digest: _builtins.str
     """The hash of the bytes. Set once they have been decoded."""
+    confined: _builtins.bool
+    """Whether a caller of the API named it, so that it may be read only where the owner allows."""
+    set_aside: _builtins.str
+    """Why it is not tried again until it changes."""
     def __init__(
         self,
         *,
         location: _builtins.str = ...,
         stamp: _builtins.str = ...,
         digest: _builtins.str = ...,
+        confined: _builtins.bool = ...,
+        set_aside: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "location", b"location", "stamp", b"stamp"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confined", b"confined", "digest", b"digest", "location", b"location", "set_aside", b"set_aside", "stamp", b"stamp"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StoredFile: _TypeAlias = StoredFile  # noqa: Y015
+
+@_typing.final
+class Passages(_message.Message):
+    """The passages of a text file."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In the order of the text."""
+
+    def __init__(
+        self,
+        *,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["texts", b"texts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Passages: _TypeAlias = Passages  # noqa: Y015
 
 @_typing.final
 class Tensor(_message.Message):
@@ -311,8 +389,11 @@ class BatchPart(_message.Message):
     PICTURE_FIELD_NUMBER: _builtins.int
     FEATURES_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
+    PASSAGE_FIELD_NUMBER: _builtins.int
     picture: _builtins.int
     """Which of the item's pictures it shows."""
+    passage: _builtins.int
+    """Which passage of the item's text file it stands for."""
     @_builtins.property
     def features(self) -> Global___Tensors:
         """What the extractors found."""
@@ -327,13 +408,19 @@ class BatchPart(_message.Message):
         picture: _builtins.int | None = ...,
         features: Global___Tensors | None = ...,
         vectors: Global___Tensors | None = ...,
+        passage: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_picture", b"_picture", "features", b"features", "picture", b"picture", "vectors", b"vectors"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_passage", b"_passage", "_picture", b"_picture", "features", b"features", "passage", b"passage", "picture", b"picture", "vectors", b"vectors"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_picture", b"_picture", "features", b"features", "picture", b"picture", "vectors", b"vectors"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_passage", b"_passage", "_picture", b"_picture", "features", b"features", "passage", b"passage", "picture", b"picture", "vectors", b"vectors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__passage: _TypeAlias = _typing.Literal["passage"]  # noqa: Y015
+    _WhichOneofArgType__passage: _TypeAlias = _typing.Literal["_passage", b"_passage"]  # noqa: Y015
     _WhichOneofReturnType__picture: _TypeAlias = _typing.Literal["picture"]  # noqa: Y015
     _WhichOneofArgType__picture: _TypeAlias = _typing.Literal["_picture", b"_picture"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__passage) -> _WhichOneofReturnType__passage | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__picture) -> _WhichOneofReturnType__picture | None: ...
 
 Global___BatchPart: _TypeAlias = BatchPart  # noqa: Y015

@@ -52,6 +52,7 @@ def upgrade() -> None:
         sa.Column("failed", sa.Integer(), nullable=False),
         sa.Column("total", sa.Integer(), nullable=False),
         sa.Column("finished", sa.Integer(), nullable=False),
+        sa.Column("unconfirmed_removals", sa.Integer(), nullable=False),
         sa.Column("finished_before", sa.Integer(), nullable=False),
         sa.Column("start_time", sa.Double(), nullable=False),
         sa.Column("create_time", sa.Double(), nullable=False),
@@ -64,6 +65,7 @@ def upgrade() -> None:
         "sources",
         sa.Column("collection_id", sa.Text(), nullable=False),
         sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("source", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["collection_id"], ["collections.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("collection_id", "location"),
     )
@@ -99,3 +101,10 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), nullable=False, unique=True),
         sa.Column("key", sa.LargeBinary(), nullable=False),
     )
+    op.create_table(
+        "contents",
+        sa.Column("collection_id", sa.Text(), sa.ForeignKey("collections.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("item_id", sa.Text(), primary_key=True),
+        sa.Column("digest", sa.Text(), primary_key=True),
+    )
+    op.create_index("ix_contents_digest", "contents", ["collection_id", "digest"])

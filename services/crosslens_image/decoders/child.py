@@ -1,0 +1,56 @@
+"""A decoder process. It answers its parent's orders until the parent goes."""
+
+import faulthandler
+import io
+import os
+import pickle
+import sys
+from contextlib import suppress
+
+from PIL import Image
+
+from crosslens.inference.preprocessing import to_pixels
+from crosslens_image.decoders.orders import Decoded, Order
+from crosslens_image.decoding import UnreadablePictureError, decode
+from crosslens_image.metadata import describe
+
+THUMBNAIL_SIDE = 512
+_LEAST_SIDE = 224
+
+
+def fulfil(order: Order) -> Decoded:
+    fields = None if order.sidecars is None else describe(order.data, order.sidecars)
+    if not (order.preprocessings or order.thumbnail):
+        return Decoded(fields=fields)
+    try:
+        picture = decode(order.data, max((max(p.side, p.crop or 0) for p in order.preprocessings), default=_LEAST_SIDE))
+    except UnreadablePictureError as error:
+        return Decoded(error=str(error))
+    pixels = {preprocessing: to_pixels(picture, preprocessing) for preprocessing in order.preprocessings}
+    return Decoded(pixels, _thumbnail(picture) if order.thumbnail else b"", fields)
+
+
+def _thumbnail(picture: Image.Image) -> bytes:
+    """It carries none of the original's metadata."""
+    picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.BILINEAR)
+    picture.info.clear()
+    picture.save(file := io.BytesIO(), "JPEG", quality=80)
+    return file.getvalue()
+
+
+def serve(patience: float, idle_seconds: float) -> None:
+    """faulthandler's timer runs outside Python, so it ends even a decoder that is stuck in C."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints must not pass for an answer.
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            faulthandler.dump_traceback_later(idle_seconds, exit=True)
+            order = pickle.load(sys.stdin.buffer)
+            faulthandler.dump_traceback_later(patience, exit=True)
+            pickle.dump(fulfil(order), answers)
+            answers.flush()
+            del order
+
+
+if __name__ == "__main__":
+    serve(*map(float, sys.argv[1:]))

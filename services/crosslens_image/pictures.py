@@ -1,0 +1,79 @@
+"""Gets all that is wanted of one picture, from the caches or from one decoding."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from crosslens import limits
+from crosslens.fields import Fields
+from crosslens.internal.v1.records_pb2 import FileFacts, StoredFile, Tensor
+from crosslens.wiring.blobs import content_key
+from crosslens.wiring.feature_cache import FeatureCache, digest_of
+from crosslens.wiring.originals import UnreadableFileError, read_original
+from crosslens.wiring.service import Context
+from crosslens_image.decoders.orders import Order
+from crosslens_image.decoders.pool import Decoders
+from crosslens_image.extractors import Extractor
+from crosslens_image.features import extract, preprocessings
+
+
+@dataclass(frozen=True)
+class Examined:
+    digest: str
+    features: dict[str, Tensor]
+    fields: Fields | None = None
+
+
+class Examiner:
+    """Examines the pictures of one collection."""
+
+    def __init__(
+        self, context: Context, decoders: Decoders, collection_id: str, wanted: Mapping[str, Extractor]
+    ) -> None:
+        self._context, self._decoders, self._collection_id, self._wanted = context, decoders, collection_id, wanted
+        self._cache = FeatureCache(context.blobs)
+
+    def examine(self, picture: StoredFile, facts: FileFacts | None, fetched: bytes | None = None) -> Examined:
+        """`facts` are given for a file whose metadata is wanted, and `fetched` for a URL that has just been read."""
+        features = self._cached(picture.digest) if picture.digest else {}
+        known = picture.digest and facts is None and len(features) == len(self._wanted)
+        if known and fetched is None and self._has_thumbnail(picture.digest):
+            return Examined(picture.digest, features)
+        try:
+            data = self._read(picture, limits.PICTURE_BYTES) if fetched is None else fetched
+        except UnreadableFileError:
+            if known:  # Its source is offline, and only its thumbnail was wanted.
+                return Examined(picture.digest, features)
+            raise
+        digest, blobs = digest_of(data), self._context.blobs
+        features = self._cached(digest)
+        missing = {name: extractor for name, extractor in self._wanted.items() if name not in features}
+        sidecars = None if facts is None else tuple(self._sidecars(facts))
+        decoded = self._decoders.decode(Order(data, preprocessings(missing), not self._has_thumbnail(digest), sidecars))
+        for name, feature in extract(decoded, missing).items():
+            self._cache.put(missing[name].version, digest, feature)
+            features[name] = feature
+        if decoded.thumbnail:
+            blobs.write(content_key(self._collection_id, "thumbnails", digest), decoded.thumbnail)
+        if fetched:
+            blobs.write(content_key(self._collection_id, "fetched", digest), fetched, durable=True)
+        return Examined(digest, features, decoded.fields)
+
+    def has_copy(self, picture: StoredFile) -> bool:
+        key = content_key(self._collection_id, "fetched", picture.digest)
+        return bool(picture.digest) and self._context.blobs.exists(key)
+
+    def _cached(self, digest: str) -> dict[str, Tensor]:
+        found = {name: self._cache.get(extractor.version, digest) for name, extractor in self._wanted.items()}
+        return {name: feature for name, feature in found.items() if feature}
+
+    def _has_thumbnail(self, digest: str) -> bool:
+        return self._context.blobs.exists(content_key(self._collection_id, "thumbnails", digest))
+
+    def _sidecars(self, facts: FileFacts) -> Iterator[bytes]:
+        for sidecar in facts.sidecars:
+            with suppress(UnreadableFileError):  # The picture is worth having without it.
+                yield self._read(sidecar, limits.SIDECAR_BYTES)
+
+    def _read(self, file: StoredFile, limit: int) -> bytes:
+        return read_original(self._context, self._collection_id, file, limit)

@@ -1,0 +1,1 @@
+"""Checking a home, backing a collection up, and restoring it."""

@@ -1,0 +1,96 @@
+"""Compares the vectors and blobs with the ledger, which is the truth, and mends them."""
+
+import logging
+from collections import defaultdict
+
+from sqlalchemy import Connection
+
+from crosslens.internal.v1.maintenance_pb2 import CheckResponse
+from crosslens.wiring.blobs import collection_prefix
+from crosslens_index.ledger import batches, collections, items, readings, records
+from crosslens_index.ledger.collections import AnyRow
+from crosslens_index.maintenance.holdings import derived_keys, disposable_key, dispose
+from crosslens_index.state import State
+
+logger = logging.getLogger(__name__)
+
+_PAGE = 1024
+# An upload is on disk a little before the ledger has its item.
+_YOUNG_SECONDS = 3600
+
+
+def check(state: State) -> CheckResponse:
+    report = CheckResponse()
+    if faults := state.database.faults():
+        report.unrepaired.append(f"the ledger is damaged ({faults[0]}); restore a backup into a new home")
+        return report
+    after = ""
+    while True:
+        with state.database.write() as db:
+            if not (page := collections.page(db, after, 1)):
+                _check_strays(state, db, report)
+                break
+            after = page[0].name
+            _check_collection(state, db, page[0], report)
+    state.announce()
+    return report
+
+
+def _check_collection(state: State, db: Connection, collection: AnyRow, report: CheckResponse) -> None:
+    blobs, label = state.context.blobs, f'collection "{collection.name}"'
+    indexed, queued = _indexed(state, collection, report), batches.queued_ids(db, collection.id)
+    present = set(blobs.keys_under(collection_prefix(collection.id)))
+    unused, lacking = set(present), defaultdict(list)
+    for rows in items.pages(db, collection.id, _PAGE):
+        report.items += len(rows)
+        for row in rows:
+            assert row.record is not None
+            derived, uploads = set(derived_keys(collection.id, row.record)), records.blob_keys(row.record)
+            unused -= derived | uploads
+            if uploads - present:
+                report.unrepaired.append(f'{label}: item "{row.id}" has lost an uploaded picture; put it again')
+            if row.pending and row.id not in queued:
+                lacking["were left unfinished"].append(row.id)
+            elif row.searchable and not row.needs_vectors and row.id not in indexed:
+                lacking["had lost their vectors"].append(row.id)
+            elif not row.needs_vectors and derived - present:
+                lacking["had lost a thumbnail, their passages or a fetched picture"].append(row.id)
+            if row.searchable or row.pending:
+                indexed.discard(row.id)
+    if ghosts := indexed - queued:
+        state.store.replace(collection.id, ghosts, [])
+        state.store.flush(collection.id)
+        collections.advance_generation(db, collection.id)
+        report.repaired.append(f"{label}: {len(ghosts):,} deleted items still had vectors")
+    if lacking:
+        report.repaired.extend(f"{label}: {len(ids):,} items {what}" for what, ids in lacking.items())
+        report.jobs.append(readings.start_refresh(db, collection, [each for ids in lacking.values() for each in ids]))
+    elif not queued:
+        for key in unused:
+            if "/originals/" not in key or blobs.age(key) > _YOUNG_SECONDS:
+                blobs.delete(key)
+
+
+def _indexed(state: State, collection: AnyRow, report: CheckResponse) -> set[str]:
+    try:
+        return set(state.store.items(collection.id))
+    except BaseException as error:  # A panic in Qdrant Edge is no Exception.
+        if state.context.settings.qdrant_url:  # A server that does not answer has not lost anything.
+            raise
+        logger.info("the vectors of %s cannot be read: %s", collection.name, error)
+        state.store.drop(collection.id)
+        report.repaired.append(f'collection "{collection.name}": its vectors were damaged')
+        return set()
+
+
+def _check_strays(state: State, db: Connection, report: CheckResponse) -> None:
+    blobs, known = state.context.blobs, collections.ids(db)
+    for collection_id in {key.rpartition("/")[2] for key in blobs.folders_under("collections")} - known:
+        if blobs.exists(disposable_key(collection_id)):
+            dispose(state, collection_id)
+            report.repaired.append("the remains of a deleted or half-restored collection were removed")
+        else:
+            report.unrepaired.append(
+                f"blobs/{collection_prefix(collection_id)} belongs to no collection. If the ledger was replaced or "
+                "lost, put it back; otherwise delete that folder"
+            )

@@ -1,0 +1,124 @@
+"""Makes a new collection from a backup, with no inference."""
+
+import json
+import re
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from google.protobuf import json_format
+from google.protobuf.message import DecodeError
+from sqlalchemy import Connection
+
+from crosslens import names
+from crosslens.errors import AlreadyExistsError, FailedPreconditionError, InvalidArgumentError
+from crosslens.fields import from_struct
+from crosslens.internal.v1.maintenance_pb2 import BackupManifest, BackupPage, RestoreResponse
+from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens.locations import blob_key, blob_location
+from crosslens.records import fields_of
+from crosslens.signals import check_signals
+from crosslens.tensors import unpack_all
+from crosslens.wiring.blobs import collection_prefix
+from crosslens_index.ledger import collections, contents, items, readings, sources
+from crosslens_index.ledger.items import ItemRow
+from crosslens_index.maintenance.backup import BACKUP_FORMAT, BLOBS, ITEMS, MANIFEST
+from crosslens_index.maintenance.holdings import disposable_key, dispose
+from crosslens_index.spaces import spaces_of
+from crosslens_index.state import State
+from crosslens_index.stores.contract import Point
+
+_PLAIN_KEY = re.compile(r"[a-z0-9][a-z0-9-]*(?:/[a-z0-9][a-z0-9-]*)*")
+
+
+def restore(state: State, path: Path, collection: str) -> RestoreResponse:
+    """The ledger learns of the collection last, in one transaction, so it is there whole or not at all."""
+    collection_id = uuid.uuid4().hex
+    try:
+        with ZipFile(path) as archive:
+            manifest = _manifest(archive, path)
+            manifest.name = names.parse_collection(collection or names.collection_name(manifest.name), "collection")
+            manifest.settings.id = collection_id
+            with state.database.read() as db:
+                _check_free(db, manifest.name)
+            state.context.blobs.write(disposable_key(collection_id), b"")
+            _restore_blobs(state, archive, collection_id)
+            _restore_points(state, archive, manifest.settings)
+            with state.database.write() as db:
+                response = _restore_ledger(db, archive, manifest)
+    except BaseException as error:
+        dispose(state, collection_id)
+        if isinstance(error, BadZipFile | KeyError | ValueError | DecodeError | json_format.ParseError):
+            raise InvalidArgumentError("file", f"{path} is not a whole Crosslens backup: {error}") from None
+        raise
+    state.context.blobs.delete(disposable_key(collection_id))
+    state.announce()
+    return response
+
+
+def _manifest(archive: ZipFile, path: Path) -> BackupManifest:
+    values = dict(json.loads(archive.read(MANIFEST)))
+    if int(values["format"]) > BACKUP_FORMAT:
+        raise FailedPreconditionError(
+            f"{path} was written by a newer Crosslens (format {values['format']}; this one reads up to "
+            f"{BACKUP_FORMAT}). Upgrade Crosslens"
+        )
+    manifest = json_format.ParseDict(values, BackupManifest())
+    check_signals(manifest.settings.signals, "file")
+    return manifest
+
+
+def _check_free(db: Connection, name: str) -> None:
+    if collections.find(db, name):
+        raise AlreadyExistsError(f'there is a collection "{name}" already; delete it, or name a new one with -c')
+
+
+def _restore_blobs(state: State, archive: ZipFile, collection_id: str) -> None:
+    for key in (name.removeprefix(BLOBS) for name in archive.namelist() if name.startswith(BLOBS)):
+        if not _PLAIN_KEY.fullmatch(key):
+            raise ValueError(f'it has an entry "{key}"')
+        state.check_room()
+        place = key if key.startswith("features/") else f"{collection_prefix(collection_id)}/{key}"
+        state.context.blobs.write(place, archive.read(BLOBS + key), durable=key.startswith("originals/"))
+
+
+def _restore_points(state: State, archive: ZipFile, settings: CollectionSettings) -> None:
+    state.store.ensure(settings.id, list(spaces_of(settings).values()))
+    for page in _pages(archive):
+        state.check_room()
+        points = [
+            Point(item.record.id, number, part.piece, unpack_all(part.vectors), fields)
+            for item in page.items
+            for fields in [from_struct(fields_of(item.record))]
+            for number, part in enumerate(item.parts)
+        ]
+        state.store.replace(settings.id, [item.record.id for item in page.items], points)
+    state.store.flush(settings.id)
+
+
+def _restore_ledger(db: Connection, archive: ZipFile, manifest: BackupManifest) -> RestoreResponse:
+    _check_free(db, manifest.name)
+    collection, pending = collections.create(db, manifest.name, manifest.settings), []
+    for source in manifest.sources:
+        sources.save(db, collection.id, source)
+    for page in _pages(archive):
+        rows = [_row(collection.id, item) for item in page.items]
+        items.save(db, collection.id, rows)
+        contents.update(db, collection.id, rows)
+        pending += [item.record.id for item in page.items if item.pending]
+    job = readings.start_refresh(db, collection, pending) if pending else None
+    return RestoreResponse(collection=collections.describe(db, collection), job=job)
+
+
+def _row(collection_id: str, item: BackupPage.Item) -> ItemRow:
+    for picture in item.record.pictures:
+        if key := blob_key(picture.location):
+            if not _PLAIN_KEY.fullmatch(key):
+                raise ValueError(f'it names a picture "{key}"')
+            picture.location = blob_location(f"{collection_prefix(collection_id)}/originals/{key.rpartition('/')[2]}")
+    return ItemRow(item.record.id, item.record, 1, 1, 1, bool(item.parts), list(item.errors), item.update_time)
+
+
+def _pages(archive: ZipFile) -> Iterator[BackupPage]:
+    return (BackupPage.FromString(archive.read(name)) for name in archive.namelist() if name.startswith(ITEMS))

@@ -1,0 +1,76 @@
+"""Settles what has become of the items that a reading did not see."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from crosslens.internal.v1.ledger_pb2 import ListRecordsRequest, Reading, Removal
+from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
+from crosslens.internal.v1.records_pb2 import Record
+from crosslens_intake.reading.moves import Arrivals, has_vanished, path_of
+from crosslens_intake.reading.reporter import Reporter
+from crosslens_intake.reading.scan import Scan, Scanner
+
+LARGE_SOURCE = 50
+"""From this many items on, pruning over a fifth of a source needs confirming."""
+
+
+def settle(
+    ledger: LedgerServiceStub, reading: Reading, reporter: Reporter, scanner: Scanner, scans: Sequence[Scan]
+) -> None:
+    request = reading.order.request
+    # An earlier attempt may have added the new files. And no prune may take labels that a copy could keep.
+    any_file = request.prune or reading.attempt > 1
+    arrived = {item_id: file for item_id, file in scanner.files.items() if any_file or item_id in reporter.added}
+    if not (arrived or request.prune or request.moved_from):
+        return
+    arrivals, gone = Arrivals(arrived), {scan.source: list[Removal]() for scan in scans}
+    seen = {item_id for scan in scans for item_id in scan.ids}
+    held = Counter[str]()
+    for record in _records(ledger, reading.collection_id):
+        if request.moved_from and record.source and Path(record.source).is_relative_to(request.moved_from):
+            # Left behind, it belongs to the new place, and can be pruned from there.
+            record.source = request.sources[0]
+            reporter.piece.records.append(record)
+            reporter.piece.origins.append(record.id)
+        is_file = record.HasField("file")
+        if is_file and record.id not in seen and (heir := arrivals.heir_of(record)):
+            reporter.piece.moves.add(old_id=record.id, new_id=heir)
+        elif request.prune and (source := _source_of(record, list(gone))):
+            held[source] += 1
+            path = path_of(record) if is_file else None
+            if record.id not in seen and (not path or scanner.exclusions.covers(str(path)) or has_vanished(path)):
+                gone[source].append(Removal(id=record.id, source=record.source))
+        reporter.send_if_due()
+    for scan in scans:
+        if gone[scan.source]:
+            _prune(reporter, scan, gone[scan.source], held[scan.source], confirmed=request.confirm_prune)
+
+
+def _prune(reporter: Reporter, scan: Scan, gone: Sequence[Removal], held: int, *, confirmed: bool) -> None:
+    if scan.doubt:
+        reporter.piece.failures.add(source=scan.source, reason=f"nothing was pruned, since {scan.doubt}")
+    elif held >= LARGE_SOURCE and 5 * len(gone) > held and not confirmed:
+        reason = f"nothing was pruned, since {len(gone):,} of its {held:,} items have gone; confirm that with --yes"
+        reporter.piece.failures.add(source=scan.source, reason=reason)
+        reporter.piece.unconfirmed_removals += len(gone)
+    else:
+        for removal in gone:
+            reporter.piece.removals.append(removal)
+            reporter.send_if_due()
+
+
+def _source_of(record: Record, sources: Sequence[str]) -> str | None:
+    """A file belongs to every folder that it is in, whichever of them was ingested last."""
+    if record.source in sources:
+        return record.source
+    if not record.HasField("file"):
+        return None
+    return next((str(folder) for folder in path_of(record).parents if str(folder) in sources), None)
+
+
+def _records(ledger: LedgerServiceStub, collection_id: str) -> Iterator[Record]:
+    request = ListRecordsRequest(collection_id=collection_id)
+    while records := ledger.ListRecords(request).records:
+        yield from records
+        request.after = records[-1].id

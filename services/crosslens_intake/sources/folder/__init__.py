@@ -1,0 +1,1 @@
+"""Folders, whose pictures and text files each become an item."""
