@@ -1,0 +1,42 @@
+"""Opens a picture with Pillow, which reads its header and none of its pixels."""
+
+import io
+import warnings
+from functools import cache
+
+from PIL import Image, UnidentifiedImageError
+
+MAX_PIXELS = 256_000_000
+FORMAT_NAMES = "JPEG, PNG, WebP, GIF, TIFF, BMP, AVIF, HEIC, JPEG 2000, PSD, PNM, camera RAW"
+
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000", "PSD")
+_SIGNATURES = {b"\xff\xd8\xff": "JPEG", b"\x89PNG": "PNG", b"II*\0": "TIFF", b"MM\0*": "TIFF", b"8BPS": "PSD"}
+_BRANDS = {b"avi": "AVIF", b"hei": "HEIC", b"hev": "HEIC", b"mif": "HEIC", b"msf": "HEIC"}
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns above this, and refuses above twice this.
+warnings.filterwarnings("ignore", module=r"PIL\.")  # They are about size and damaged metadata, and name no file.
+
+
+def open_header(data: bytes) -> Image.Image:
+    if data[4:8] != b"ftyp":
+        return Image.open(io.BytesIO(data), formats=_FORMATS)
+    _register_heif()
+    try:
+        return Image.open(io.BytesIO(data), formats=("AVIF", "HEIF"))
+    except (UnidentifiedImageError, ValueError):
+        # These readers refuse a good picture for its damaged EXIF, but pass over an item of an unknown type.
+        return Image.open(io.BytesIO(data.replace(b"Exif", b"skip", 1)), formats=("AVIF", "HEIF"))
+
+
+def claimed_format(data: bytes) -> str | None:
+    """What a file that could not be opened starts as."""
+    if data[4:8] == b"ftyp":
+        return _BRANDS.get(data[8:11])
+    return next((name for signature, name in _SIGNATURES.items() if data.startswith(signature)), None)
+
+
+@cache
+def _register_heif() -> None:
+    import pi_heif
+
+    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
