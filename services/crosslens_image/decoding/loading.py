@@ -6,8 +6,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from crosslens_image.decoding import cut_jpeg
 from crosslens_image.decoding.errors import UnreadablePictureError
-from crosslens_image.metadata.containers import tiff
-from crosslens_image.metadata.containers import canvas
+from crosslens_image.metadata.containers import canvas, tiff
 from crosslens_image.metadata.containers.headers import FORMAT_NAMES, MAX_PIXELS, claimed_format, open_header
 
 MAX_EDGE = 500_000  # Each row costs memory of its own, however narrow it is.

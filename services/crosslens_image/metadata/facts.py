@@ -12,12 +12,14 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _BOILERPLATE = re.compile(
     r"""(olympus|sony|minolta|konica\ minolta|samsung|sanyo|kodak|pentax|nikon|ge|benq|vivitar|exif)?
         \ ?(digital\ (still\ )?(camera|image)|dsc|camera\ pictures)
-      | exif_jpeg\w* | <.*samsung.*> | <digimax.*> | dcim[\\/].* | (created\ with|lead\ technologies|acd\ systems).*
-      | (img|dscn?|dscf|pict|pxl|dji|p)[_-]?\d[\d_-]{3,}(\.\w+)? | (filter|filterintensity):.*;.* | jpeg\ encoder.*
-      | default | untitled | user\ comments? | screenshot | smart | cof | sdr | dav | mde | rpt | oznor | ascii | [\W_0]*
+      | exif_jpeg\w* | <.*samsung.*> | <digimax.*> | dcim[\\/].* | dcf\ 1\.0 | gcm_tag | .*\ imgver:\S+
+      | (created\ with\ (the\ )?gimp | lead\ technologies | acd\ systems | jpeg\ encoder | filter:\ ?\d).*
+      | (img|dscn?|dscf|pict|pxl|dji|p)[_-]?\d[\d_-]{3,}(\.\w+)? | [\da-f]{32,}
+      | default | untitled | user\ comments? | cof | sdr | dav | mde | rpt | oznor | ascii | [-_.,*?0\ \ufffd]*
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_COMPANY_FORM = re.compile(r"(?i)[ ,]+(corp|co\b|company|inc\b|ltd|optical|imaging|electr|computer|techwin|camera).*")
 _DATE = re.compile(r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d))?)?)?)?(?!\d)")
 _UNSET_CLOCKS = frozenset(datetime(year, 1, 1) for year in (1900, 1904, 1970, 1980, 2000))
 _FIRST_PHOTO = 1826
@@ -73,8 +75,8 @@ def local_time(*candidates: str) -> str:
 
 
 def camera_name(make: str, model: str) -> str:
-    make, model = line(make), line(model)
-    make = re.sub(r"(?i)[ ,]+(corp|co\b|company|inc\b|ltd|optical|imaging|electr|computer|techwin|camera).*", "", make)
+    make, model = line(make), line(model).strip("<>")
+    make = _COMPANY_FORM.sub("", make)
     repeated = any(word in model.casefold().split() for word in make.casefold().split())
     return model if repeated or model.casefold().startswith(make.casefold()) else f"{make} {model}".strip()
 

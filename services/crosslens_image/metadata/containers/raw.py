@@ -46,5 +46,6 @@ def _cropped_size(picture: Directory) -> tuple[int, int]:
 
 def raf_size(data: bytes) -> tuple[int, int]:
     start, length = struct.unpack_from(">II", data, 92)
-    height, width = struct.unpack_from(">HH", data, data.index(b"\x01\x11\0\x04", start, start + length) + 4)
-    return width, height
+    records = data[start : start + length]
+    height, width = struct.unpack_from(">HH", records, records.index(b"\x01\x11\0\x04") + 4)
+    return width, 2 * height if width > 2 * height else height  # Super CCD sensors store two rows in one.
