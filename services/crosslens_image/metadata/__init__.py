@@ -44,16 +44,16 @@ def describe(data: bytes, sidecars: Sequence[bytes] = ()) -> "dict[str, Value]":
 
 
 def _read_sidecar(sidecar: bytes) -> Facts:
+    sidecar = sidecar[:MOST_BYTES]
     is_json = sidecar[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
-    return (takeout if is_json else xmp).read(sidecar[:MOST_BYTES])
+    return takeout.read(sidecar) if is_json else xmp.read(sidecar)
 
 
 def _overlay(under: Facts, over: Facts) -> Facts:
     if under.location and over.location and math.dist(under.location, over.location) > _SAME_PLACE_DEGREES:
         under = replace(under, town="", region="", country="")
-    given = {name: value for name, value in vars(over).items() if value}
-    joined = {"keywords": names(under.keywords + over.keywords), "people": names(under.people + over.people)}
-    return replace(under, **given | joined)
+    over = replace(over, keywords=names(under.keywords + over.keywords), people=names(under.people + over.people))
+    return replace(under, **{name: value for name, value in vars(over).items() if value})
 
 
 def _with_place(known: Facts) -> Facts:

@@ -64,12 +64,13 @@ def names(texts: Iterable[str]) -> tuple[str, ...]:
 def local_time(*candidates: str) -> str:
     """The first real date, as the photographer's clock showed it: any time zone is dropped."""
     for found in filter(None, (_DATE.match(candidate.strip()) for candidate in candidates)):
-        year, month, day, hour, minute, second = found.groups()
+        year, month, day, *clock = found.groups()
+        hour, minute, second = (int(part or 0) for part in clock)
         try:
-            time = datetime(int(year), int(month or 1), int(day or 1), *(int(n or 0) for n in (hour, minute, second)))
+            time = datetime(int(year), int(month or 1), int(day or 1), hour, minute, second)
         except ValueError:
             continue
-        if _FIRST_PHOTO <= time.year <= datetime.now().year + 1 and not (hour and time in _UNSET_CLOCKS):
+        if _FIRST_PHOTO <= time.year <= datetime.now().year + 1 and not (any(clock) and time in _UNSET_CLOCKS):
             return time.isoformat()
     return ""
 

@@ -14,6 +14,8 @@ from crosslens_image.decoding import UnreadablePictureError, decode
 from crosslens_image.metadata import describe
 from tests.product import DATA, DEMO, needs_data
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")
+
 PHOTO = (
     Image.open(sorted(DEMO.iterdir())[0]).convert("RGB").resize((30, 20)).resize((240, 160), Image.Resampling.BICUBIC)
 )
@@ -23,8 +25,8 @@ GREY = np.asarray(PHOTO.convert("L"))
 
 def saved(picture, format, **options):
     file = io.BytesIO()
-    if format == "HEIC":
-        pillow_heif.from_pillow(picture).save(file, **options)
+    if format == "HEIC":  # from_pillow would turn the pixels and reset the orientation.
+        pillow_heif.encode(picture.mode, picture.size, picture.tobytes(), file, **options)
     else:
         picture.save(file, format, **options)
     return file.getvalue()
@@ -62,8 +64,9 @@ def dng(preview, orientation):
         writer.write(sensor, photometric="cfa", extratags=pattern)
         if preview:
             strips, shape = iter([saved(preview, "JPEG", quality=95)]), (preview.height, preview.width, 3)
-            writer.write(strips, shape=shape, dtype="u1", compression="jpeg", subfiletype=1, rowsperstrip=shape[0])
-    return file.getvalue()
+            writer.write(strips, shape=shape, dtype="u1", compression="zlib", subfiletype=1, rowsperstrip=shape[0])
+    # tifffile stores the strip as it is, but will not call it JPEG unless it has a codec for that.
+    return file.getvalue().replace(struct.pack("<HHII", 259, 3, 1, 8), struct.pack("<HHII", 259, 3, 1, 7))
 
 
 FORMS = {

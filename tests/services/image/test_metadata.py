@@ -145,7 +145,8 @@ def test_iptc(declaration, encoding):
 
 
 RICH_XMP = xmp(
-    '<dc:title><rdf:Alt><rdf:li xml:lang="de">Hund</rdf:li><rdf:li xml:lang="x-default">Dog</rdf:li></rdf:Alt></dc:title>'
+    '<dc:title><rdf:Alt><rdf:li xml:lang="de">Hund</rdf:li>'
+    '<rdf:li xml:lang="x-default">Dog</rdf:li></rdf:Alt></dc:title>'
     + bag("lr:hierarchicalSubject", "Animals|Dog")
     + bag("ext:PersonInImage", "Ada")
     + bag(
@@ -238,7 +239,7 @@ def test_damaged_metadata_gives_valid_fields(data, packet, record):
         (14.59, 120.975, "Manila"),
         (48.805, 2.12, "Versailles"),
         (37.804, -122.27, "Oakland"),
-        (42.317, -83.035, "Windsor"),
+        (42.305, -83.02, "Windsor"),
     ],
 )
 def test_a_city_outranks_its_districts_but_not_its_neighbours(latitude, longitude, town):

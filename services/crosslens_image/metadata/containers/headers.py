@@ -18,14 +18,11 @@ warnings.filterwarnings("ignore", module=r"PIL\.")  # They are about size and da
 
 
 def open_header(data: bytes) -> Image.Image:
-    if data[4:8] != b"ftyp":
-        return Image.open(io.BytesIO(data), formats=_FORMATS)
-    _register_heif()
+    formats = _heif_formats() if data[4:8] == b"ftyp" else _FORMATS
     try:
-        return Image.open(io.BytesIO(data), formats=("AVIF", "HEIF"))
+        return Image.open(io.BytesIO(data), formats=formats)
     except (UnidentifiedImageError, ValueError):
-        # These readers refuse a good picture for its damaged EXIF, but pass over an item of an unknown type.
-        return Image.open(io.BytesIO(data.replace(b"Exif", b"skip", 1)), formats=("AVIF", "HEIF"))
+        return Image.open(io.BytesIO(_without_exif(data)), formats=formats)
 
 
 def claimed_format(data: bytes) -> str | None:
@@ -35,8 +32,16 @@ def claimed_format(data: bytes) -> str | None:
     return next((name for signature, name in _SIGNATURES.items() if data.startswith(signature)), None)
 
 
+def _without_exif(data: bytes) -> bytes:
+    """The readers of PNG, AVIF and HEIC refuse a good picture for its damaged EXIF."""
+    if data.startswith(b"\x89PNG") and (at := data.find(b"eXIf") - 4) > 0:
+        return data[:at] + data[at + 12 + int.from_bytes(data[at : at + 4]) :]
+    return data.replace(b"Exif", b"skip", 1) if data[4:8] == b"ftyp" else data
+
+
 @cache
-def _register_heif() -> None:
+def _heif_formats() -> tuple[str, ...]:
     import pi_heif
 
     pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    return "AVIF", "HEIF"
