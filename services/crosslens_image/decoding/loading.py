@@ -6,7 +6,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from crosslens_image.decoding import cut_jpeg
 from crosslens_image.decoding.errors import UnreadablePictureError
-from crosslens_image.metadata.containers import canvas, tiff
+from crosslens_image.metadata.containers import canvas, embedded, tiff
 from crosslens_image.metadata.containers.headers import FORMAT_NAMES, MAX_PIXELS, claimed_format, open_header
 
 MAX_EDGE = 500_000  # Each row costs memory of its own, however narrow it is.
@@ -30,9 +30,19 @@ def load(data: bytes, side: int) -> Image.Image:
     except Image.DecompressionBombError:
         raise UnreadablePictureError(_TOO_MANY_PIXELS) from None
     except UnidentifiedImageError:
-        if name := claimed_format(data):
+        name = claimed_format(data)
+        if name == "TIFF" and (deep := _load_deep_tiff(data)):
+            return deep
+        if name:
             raise UnreadablePictureError(f"is damaged, or is a kind of {name} that cannot be read") from None
         raise UnreadablePictureError(f"is not in a format that can be read ({FORMAT_NAMES})") from None
+
+
+def _load_deep_tiff(data: bytes) -> Image.Image | None:
+    from crosslens_image.decoding import deep_tiff  # It brings in NumPy and tifffile.
+
+    check_size(embedded(data).size)
+    return deep_tiff.load(data)
 
 
 def check_size(size: tuple[int, int]) -> None:

@@ -59,7 +59,7 @@ def dng(preview, orientation):
     tags = [(50706, "B", 4, (1, 4, 0, 0)), (274, "H", 1, orientation), (271, "s", 0, "Acme"), (272, "s", 0, "One")]
     pattern = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
     file = io.BytesIO()
-    with tifffile.TiffWriter(file) as writer:
+    with tifffile.TiffWriter(file, shaped=False) as writer:
         writer.write(np.zeros((8, 12, 3), np.uint8), subfiletype=1, subifds=2 if preview else 1, extratags=tags)
         writer.write(sensor, photometric="cfa", extratags=pattern)
         if preview:
@@ -81,6 +81,10 @@ FORMS = {
     "CMYK TIFF": lambda: saved(PHOTO.convert("CMYK"), "TIFF"),
     "Lab TIFF": lambda: saved(PHOTO.convert("LAB"), "TIFF"),
     "16-bit TIFF": lambda: tiff((np.asarray(PHOTO, np.uint16) * 257, {})),
+    "float TIFF": lambda: tiff((np.asarray(PHOTO, "f4") / 255, {"photometric": "rgb", "compression": "zlib"})),
+    "planar half-float TIFF": lambda: tiff(
+        (np.asarray(PHOTO.convert("RGBA"), "f2").transpose(2, 0, 1) / 255, {"photometric": "rgb", "planarconfig": 2})
+    ),
     "two pages": lambda: tiff((PHOTO, {}), (ImageOps.invert(PHOTO), {})),
     "thumbnail first": lambda: tiff((PHOTO.reduce(8), {"subfiletype": 1}), (PHOTO, {})),
     "10-bit HEIC": ten_bit_heic,
@@ -147,6 +151,11 @@ class TestCutJpeg:
             for padding in (b"", bytes(len(data) - length)):
                 with pytest.raises(UnreadablePictureError, match="is damaged"):
                     decode(data[:length] + padding, 20)
+
+
+def test_a_tiff_of_doubles_is_scaled_and_turned():
+    data = tiff((GREY / 255, {"extratags": [(274, "H", 1, 6)]}))
+    assert distance(decode(data, 160), Image.fromarray(np.rot90(GREY, -1))) == 0
 
 
 def test_an_end_marker_does_not_hide_a_lost_part():
