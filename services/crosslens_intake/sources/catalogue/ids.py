@@ -8,7 +8,7 @@ from pathlib import Path
 from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 
 from crosslens.fields import Value
-from crosslens_intake.sources.catalogue.rows import BadRowError, quoted
+from crosslens_intake.sources.catalogue.rows import BadRowError, Place, quoted
 from crosslens_intake.sources.catalogue.schema import Content
 
 _canonical = json.JSONEncoder(sort_keys=True).encode
@@ -21,6 +21,7 @@ class DerivedIds:
     """
 
     def __init__(self, path: Path, contents: Iterable[Content]) -> None:
+        self.folder = str(path.parent)
         self._catalogue = os.path.normpath(path)
         first_variant: dict[str, str] = {}
         self._shared: set[str] = set()
@@ -46,14 +47,14 @@ class DerivedIds:
 
 class SeenIds:
     def __init__(self) -> None:
-        self._seen: dict[str, tuple[int, int]] = {}
+        self._seen: dict[str, tuple[Place, int]] = {}
 
-    def is_new(self, id_: str, row: int, content: Content) -> bool:
+    def is_new(self, id_: str, place: Place, content: Content) -> bool:
         """False for an exact repeat. The same id with other content is a bad row."""
         digest = xxh3_64_intdigest(_canonical([content.fields, content.pictures]).encode())
-        first_row, first_digest = self._seen.setdefault(id_, (row, digest))
+        first, first_digest = self._seen.setdefault(id_, (place, digest))
         if first_digest == digest:
-            return first_row == row
+            return first == place
         if content.id is None:
-            raise BadRowError(f"differs from row {first_row} only in its price; add an id column to keep both")
-        raise BadRowError(f"the id {quoted(id_)} is already used by row {first_row}; give each item its own id")
+            raise BadRowError(f"differs from {first} only in its price; add an id column to keep both")
+        raise BadRowError(f"the id {quoted(id_)} is already used by {first}; give each item its own id")

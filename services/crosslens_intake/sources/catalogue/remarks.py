@@ -22,4 +22,4 @@ class Remarks:
         for text, first in self._firsts.items():
             example = f" ({quoted(first.example)})" if first.example else ""
             more = f" and {others:,} more" if (others := self._counts[text] - 1) else ""
-            yield Notice(f"{origin(self._path, first.row)}{example}{more}: {text}")
+            yield Notice(f"{origin(self._path, first.place)}{example}{more}: {text}")

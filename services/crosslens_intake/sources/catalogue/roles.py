@@ -1,13 +1,13 @@
 """Which column is the id, the title, the description, the price and the pictures."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from crosslens.fields import Value
 from crosslens_intake.sources.catalogue.names import field_name
-from crosslens_intake.sources.catalogue.rows import quoted, refusal
+from crosslens_intake.sources.catalogue.rows import listed, quoted, refusal
 from crosslens_intake.sources.catalogue.values.pictures import looks_like_picture
 
 _OF_ITEM = "(?:product|item|article)"
@@ -62,6 +62,10 @@ class Roles:
         """People search for a SKU, but not for a database key."""
         return self.id is not None and not _PLAIN_ID.fullmatch(_key(self.id))
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*filter(None, (self.id, self.title, self.description, self.price)), *self.images)
+
     def describe(self) -> str:
         taken = {role: (name,) for role in _ONE_COLUMN_ROLES if (name := getattr(self, role))} | {"image": self.images}
         found = [f"{role} from {' and '.join(map(quoted, names))}" for role, names in taken.items() if names]
@@ -83,7 +87,7 @@ def is_known_name(heading: str, overrides: Mapping[str, str]) -> bool:
 
 def assign_roles(path: Path, examples: Mapping[str, Value], overrides: Mapping[str, str]) -> Roles:
     """`examples` holds each column's first value, or None where the column is empty."""
-    chosen = {role: _overridden(path, role, text, examples) for role, text in overrides.items()}
+    chosen = chosen_columns(path, overrides, examples)
     taken = {name for names in chosen.values() for name in names}
     for role in _USUAL_NAMES:
         if role not in chosen:
@@ -92,24 +96,36 @@ def assign_roles(path: Path, examples: Mapping[str, Value], overrides: Mapping[s
     if not taken:
         raise refusal(
             path,
-            f"none of the columns ({_listed(examples)}) has a usual name; "
+            f"none of the columns ({listed(examples)}) has a usual name; "
             "add a header row, or say which is which, as in --column title=NAME",
         )
     id_, title, description, price = (next(iter(chosen[role]), None) for role in _ONE_COLUMN_ROLES)
     return Roles(id_, title, description, price, tuple(chosen["image"]))
 
 
+def check_roles(path: Path, roles: Iterable[str]) -> None:
+    for role in roles:
+        if role not in _USUAL_NAMES:
+            raise refusal(path, f"--column has no role {quoted(role)}; use one of {', '.join(_USUAL_NAMES)}")
+
+
+def chosen_columns(path: Path, overrides: Mapping[str, str], names: Collection[str]) -> dict[str, list[str]]:
+    return {role: _overridden(path, role, text, names) for role, text in overrides.items()}
+
+
+def is_description(name: str) -> bool:
+    return any(usual.fullmatch(_key(name)) for usual in _USUAL_NAMES["description"])
+
+
 def _overridden(path: Path, role: str, text: str, names: Collection[str]) -> list[str]:
-    if role not in _USUAL_NAMES:
-        raise refusal(path, f"--column has no role {quoted(role)}; use one of {', '.join(_USUAL_NAMES)}")
     parts = text.split(",") if role == "image" and field_name(text) not in names else [text]
-    wanted = [name for part in parts if (name := field_name(part))]
-    for name in wanted:
+    wanted = {name: part.strip() for part in parts if (name := field_name(part))}
+    for name, as_typed in wanted.items():
         if name not in names:
             raise refusal(
-                path, f"there is no column {quoted(name)} to take the {role} from; use one of {_listed(names)}"
+                path, f"there is no column {quoted(as_typed)} to take the {role} from; use one of {listed(names)}"
             )
-    return wanted
+    return list(wanted)
 
 
 def _recognised(role: str, examples: Mapping[str, Value]) -> list[str]:
@@ -128,7 +144,3 @@ def _picture_order(name: str) -> tuple[bool, int, str]:
 def _key(name: str) -> str:
     """The name without punctuation, or a remark in brackets such as a currency."""
     return re.sub(r"[(\[][^()\[\]]*[)\]]|[\W_]", "", name)
-
-
-def _listed(names: Collection[str]) -> str:
-    return ", ".join(map(quoted, list(names)[:30])) + (", …" if len(names) > 30 else "")

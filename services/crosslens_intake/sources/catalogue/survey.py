@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from crosslens.fields import Value
-from crosslens_intake.sources.catalogue.rows import Row
+from crosslens_intake.sources.catalogue.rows import Place, Row
 from crosslens_intake.sources.catalogue.values.dates import read_date
 from crosslens_intake.sources.catalogue.values.numbers import Readings, read_number, read_price
 from crosslens_intake.sources.catalogue.values.text import tidy
@@ -40,36 +40,44 @@ class Shape(Enum):
 class ColumnSurvey:
     example: Value = None
     counts: Counter[Shape] = field(default_factory=Counter)
-    firsts: dict[Shape, tuple[int, str]] = field(default_factory=dict)
+    firsts: dict[Shape, tuple[Place, str]] = field(default_factory=dict)
     """The first row and text of each shape."""
-    price_firsts: dict[Shape, tuple[int, str]] = field(default_factory=dict)
+    price_firsts: dict[Shape, tuple[Place, str]] = field(default_factory=dict)
     """The same for texts that are numbers once their currency is removed."""
     texts: int = 0
 
-    def add(self, row: int, text: str) -> None:
-        shape, price_shape = _shapes(text)
+    def add(self, place: Place, cell: Value, *, typed: bool) -> None:
+        if isinstance(cell, str):
+            if not cell.strip():
+                return
+            self._count(place, cell, *_shapes(cell))
+        elif isinstance(cell, tuple):
+            for part in cell:
+                self.add(place, part, typed=typed)
+        elif isinstance(cell, float) and not typed:
+            # A spreadsheet's number leaves no doubt, and says nothing of the decimal mark in the texts around it.
+            self._count(place, str(cell), Shape.WHOLE_NUMBER, Shape.WHOLE_NUMBER)
+        if self.example is None and cell != []:
+            self.example = cell
+
+    def _count(self, place: Place, text: str, shape: Shape, price_shape: Shape) -> None:
         self.counts[shape] += 1
         if shape not in self.firsts:
-            self.firsts[shape] = row, tidy(text)
+            self.firsts[shape] = place, tidy(text)
         if price_shape is Shape.TEXT:
             self.texts += shape is Shape.TEXT
         elif price_shape not in self.price_firsts:
-            self.price_firsts[price_shape] = row, tidy(text)
+            self.price_firsts[price_shape] = place, tidy(text)
 
 
-def survey_columns(rows: Iterable[Row]) -> dict[str, ColumnSurvey]:
+def survey_columns(rows: Iterable[Row], *, typed: bool) -> dict[str, ColumnSurvey]:
+    """Variants are surveyed with the products, so that a field has one type in both."""
     surveys: dict[str, ColumnSurvey] = defaultdict(ColumnSurvey)
-    for row in rows:
-        for name, cell in zip(row.names, row.cells, strict=True):
-            survey = surveys[name]
-            if survey.texts >= _PLAINLY_TEXT:
-                continue
-            if isinstance(cell, str):
-                if not cell.strip():
-                    continue
-                survey.add(row.number, cell)
-            if survey.example is None and cell != []:
-                survey.example = cell
+    for product in rows:
+        for row in (product, *product.variants):
+            for name, cell in zip(row.names, row.cells, strict=True):
+                if (survey := surveys[name]).texts < _PLAINLY_TEXT:
+                    survey.add(row.place, cell, typed=typed)
     return dict(surveys)
 
 

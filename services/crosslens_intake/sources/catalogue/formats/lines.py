@@ -3,10 +3,11 @@
 from collections.abc import Generator
 from pathlib import Path
 
-from crosslens_intake.sources.catalogue.rows import refusal
+from crosslens_intake.sources.catalogue.rows import cannot_read, refusal
 
 LONGEST_ROW = 1_000_000
 """In characters."""
+NOT_UTF8 = 'this is not UTF-8 text; save it again as UTF-8 (in Excel, "CSV UTF-8")'
 
 
 def read_lines(path: Path) -> Generator[str]:
@@ -18,6 +19,6 @@ def read_lines(path: Path) -> Generator[str]:
                     raise refusal(path, f"line {number} is over the limit of {LONGEST_ROW:,} characters; shorten it")
                 yield line
     except UnicodeDecodeError:
-        raise refusal(path, 'this is not UTF-8 text; save it again as UTF-8 (in Excel, "CSV UTF-8")') from None
+        raise refusal(path, NOT_UTF8) from None
     except OSError as error:
-        raise refusal(path, f"cannot be read ({error.strerror}); check the path and its permissions") from None
+        raise cannot_read(path, error) from None

@@ -1,0 +1,1 @@
+"""Exports of shop platforms, which spread one product over several rows."""
