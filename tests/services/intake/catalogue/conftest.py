@@ -1,7 +1,9 @@
+import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from crosslens_intake.sources.catalogue.reader import read_catalogue
@@ -38,3 +40,21 @@ def read(tmp_path: Path) -> Callable[..., Result]:
         )
 
     return write_and_read
+
+
+@pytest.fixture
+def xlsx() -> Callable[..., bytes]:
+    """Makes a workbook with a sheet for each keyword."""
+
+    def make(**sheets: list[list[object]]) -> bytes:
+        workbook = openpyxl.Workbook()
+        workbook.remove(workbook.active)
+        for name, rows in sheets.items():
+            sheet = workbook.create_sheet(name)
+            sheet.sheet_state = "hidden" if name == "Hidden" else "visible"
+            for row in rows:
+                sheet.append(row)
+        workbook.save(buffer := io.BytesIO())
+        return buffer.getvalue()
+
+    return make

@@ -1,6 +1,7 @@
 import pytest
 
 from crosslens.errors import InvalidArgumentError
+from crosslens_intake.sources.catalogue.reader import check_catalogue, read_catalogue
 
 
 def test_first_notice_says_which_column_was_taken_for_what(read):
@@ -45,3 +46,45 @@ def test_derived_ids_survive_reordering_and_new_prices(read):
 
 def test_derived_ids_differ_between_catalogues(read):
     assert read("title\nMug\n", "a.csv").entries[0].id != read("title\nMug\n", "b.csv").entries[0].id
+
+
+def entries_at(folder, content, former=None):
+    folder.mkdir(exist_ok=True)
+    (folder / "shop.csv").write_text(content)
+    return list(read_catalogue(folder / "shop.csv", {}, former))[1:]
+
+
+def test_moved_catalogue_gives_the_ids_that_its_rows_had(tmp_path):
+    content = "title,size,image\nMug,S,img/a.jpg\nShirt,S,../b.jpg\nShirt,M,../b.jpg\nCap,S,/c.jpg\nCard,S,\n"
+    before = entries_at(tmp_path / "old", content)
+    after = entries_at(tmp_path / "new", content, tmp_path / "old/shop.csv")
+    assert [entry.former_id for entry in after] == [entry.id for entry in before]
+    assert len({entry.id for entry in before + after}) == 10
+    assert after[0].pictures == ((tmp_path / "new/img/a.jpg").as_uri(),)
+
+
+def test_own_ids_have_no_former_id(tmp_path):
+    assert entries_at(tmp_path, "id,title\n1,Mug\n", tmp_path / "old.csv")[0].former_id == ""
+
+
+def test_check_quotes_the_name_as_typed_and_reads_only_the_first_rows(tmp_path):
+    path = tmp_path / "shop.csv"
+    path.write_bytes(b"id,Long Name\n" + b"1,Mug\n" * 50_000 + b"\xff")
+    check_catalogue(path, {"title": "long NAME", "image": ""})
+    with pytest.raises(InvalidArgumentError, match='no column "Short Name"'):
+        check_catalogue(path, {"title": "Short Name"})
+    with pytest.raises(InvalidArgumentError, match='no role "cost"'):
+        check_catalogue(path, {"cost": "id"})
+
+
+@pytest.mark.parametrize("rows_before", [5, 10_001])
+def test_check_lets_pass_a_key_that_comes_late(tmp_path, rows_before):
+    path = tmp_path / "shop.jsonl"
+    path.write_text('{"id": 1}\n' * rows_before + '{"id": 2, "label": "Mug"}')
+    assert check_catalogue(path, {"title": "label"}) is None
+
+
+def test_check_refuses_a_key_that_never_comes(tmp_path):
+    (path := tmp_path / "shop.jsonl").write_text('{"id": 1}\n' * 5)
+    with pytest.raises(InvalidArgumentError, match='no column "Label"'):
+        check_catalogue(path, {"title": "Label"})
