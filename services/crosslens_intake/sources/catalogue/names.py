@@ -4,9 +4,11 @@ from collections.abc import Container, Iterable
 
 from crosslens_intake.sources.catalogue.values.text import tidy
 
+_FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+
 
 def field_name(heading: str) -> str:
-    return "_".join(tidy(heading).lower().split())
+    return "_".join(tidy(heading).translate(_FROM_FULL_WIDTH).lower().split())
 
 
 def field_names(headings: Iterable[str]) -> tuple[str, ...]:

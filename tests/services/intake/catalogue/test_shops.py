@@ -115,3 +115,8 @@ def test_real_export_gives_the_same_from_excel(read, xlsx, name, count):
     assert (len(from_csv.entries), from_csv.unreadable) == (count, [])
     assert from_excel.items == from_csv.items
     assert all(entry.pictures for entry in from_excel.entries)
+
+
+def test_export_that_was_respelled_still_joins(read):
+    respelled = WOOCOMMERCE.replace("value(s)", "value（s）").replace("\n1,", "\n1.0,").replace("Red,1,", "Red,1.0,")
+    assert list(read(respelled).items.values()) == list(read(WOOCOMMERCE).items.values())

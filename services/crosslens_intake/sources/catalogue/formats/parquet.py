@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from pathlib import Path
+from uuid import UUID
 
 import arro3.io
 from arro3.core import Array, DataType, RecordBatch
@@ -89,6 +90,8 @@ def _column(array: Array, name: str, binary: dict[str, None]) -> list[Value]:
         return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
     cells = array.to_pylist()
+    if array.field.metadata.get(b"ARROW:extension:name") == b"arrow.uuid":
+        return [cell and str(UUID(bytes=cell)) for cell in cells]
     if DataType.is_float32(array.type):
         return [value(cell and _as_written(cell)) for cell in cells]
     return list(map(value, cells))

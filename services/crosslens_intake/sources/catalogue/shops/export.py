@@ -10,6 +10,7 @@ from crosslens.fields import Value
 from crosslens_intake.sources.catalogue.names import field_name
 from crosslens_intake.sources.catalogue.roles import assign_roles
 from crosslens_intake.sources.catalogue.rows import Piece, Place, Row, left_over, listed, origin
+from crosslens_intake.sources.catalogue.values.numbers import Number, read_number
 from crosslens_intake.sources.findings import Unreadable
 
 
@@ -21,6 +22,10 @@ class Line(NamedTuple):
 
     def text(self, name: str) -> str:
         return str(self.cells.get(name, "")).strip()
+
+    def number(self, name: str) -> Number | None:
+        """However a spreadsheet or a script has respelled it, as in `1.0`."""
+        return read_number(self.text(name)).point
 
 
 class Export(ABC):
@@ -37,8 +42,9 @@ class Export(ABC):
     def __init__(self, path: Path, first: Row, overrides: Mapping[str, str]) -> None:
         self._path = path
         usual = {role: [name for name in names if name in first.names] for role, names in self.usual_roles.items()}
+        # A file that was written to be imported has SKUs, but no ids yet.
         usual["id"].sort(key=lambda name: not str(first.cells[first.names.index(name)]).strip())
-        chosen = {role: ",".join(names if role == "image" else names[:1]) for role, names in usual.items()}
+        chosen = {role: ",".join(names if role == "image" else names[:1]) for role, names in usual.items() if names}
         self.roles = assign_roles(path, dict.fromkeys(first.names), {**chosen, **overrides})
         self.renamed: dict[str, str] = {}
         used = set(first.names)

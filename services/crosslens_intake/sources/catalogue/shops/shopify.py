@@ -100,5 +100,5 @@ def _is_variant(line: Line) -> bool:
 
 
 def _picture_position(line: Line) -> float:
-    position = line.text("image_position")
-    return float(position) if position.isdecimal() else float("inf")
+    position = line.number("image_position")
+    return float("inf") if position is None else position

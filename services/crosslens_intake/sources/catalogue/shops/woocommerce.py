@@ -11,7 +11,6 @@ from crosslens_intake.sources.catalogue.shops.export import Export, Line
 _ATTRIBUTE_NAME = re.compile(r"attribute_(\d+)_name")
 _LIST_COMMA = re.compile(r"(?<!\\),")
 _LINE_BREAK = re.compile(r"(?<!\\)\\n")
-_FLAGS = {"1": "true", "backorder": "true", "0": "false", "-1": "false", "2": "false"}
 _OF_PRODUCT_ONLY = ("id", "name", "images", "is_featured?", "visibility_in_catalog")
 
 
@@ -46,7 +45,7 @@ class WooCommerce(Export):
         for line in lines:
             _unescape(line)
         products = [line for line in lines if not _is_variation(line)]
-        parents = {key: line for line in reversed(products) for key in (f"id:{line.text('id')}", line.text("sku"))}
+        parents = {key: line for line in reversed(products) for key in (f"id:{line.number('id')}", line.text("sku"))}
         variations = {line.place: list[Line]() for line in products}
         for line in lines:
             if not _is_variation(line):
@@ -96,7 +95,8 @@ def _unescape(line: Line) -> None:
     for name in cells.keys() & {"description", "short_description"}:
         cells[name] = _LINE_BREAK.sub("\n", line.text(name)).replace("\\\\n", "\\n")
     for name in cells.keys() & {"published", "is_featured?", "in_stock?"}:
-        cells[name] = _FLAGS.get(line.text(name), cells[name])
+        if (flag := 1 if cells[name] == "backorder" else line.number(name)) is not None:
+            cells[name] = "true" if flag == 1 else "false"  # a draft is -1
     if cells.get("stock") == "parent":
         del cells["stock"]
 
