@@ -29,11 +29,13 @@ _STATUS: Json = {
     "message": {"type": "string", "description": "The thing, the cause and the way out."},
     "details": {"type": "array", "items": {"type": "object"}, "description": "A BadRequest that names the field."},
 }
+_KEY = {"type": "http", "scheme": "bearer", "description": "A secret from `crosslens keys create`."}
 _ITEM = {"fields": {"title": "Red summer dress", "price": 39.9}}
 _EXAMPLES: dict[str, Json] = {
     "Search": {"text": "a dog on a beach"},
     "Ingest": {"sources": ["/home/me/Pictures"]},
     "CreateCollection": {},
+    "CreateKey": {"role": "ROLE_SEARCH", "collections": ["collections/default"]},
     "PutItem": _ITEM,
     "PatchItem": {"fields": {"price": 29.9}},
     "BatchPutItems": {"items": [{"id": "42", **_ITEM}]},
@@ -51,7 +53,8 @@ def describe(descriptors: FileDescriptorSet) -> Json:
         "info": {"title": "Crosslens", "version": version("crosslens")},
         "tags": [{"name": _tag(s.name), "description": document.comments[s.full_name]} for s in SERVICES],
         "paths": paths,
-        "components": {"schemas": dict(sorted(document.schemas.items()))},
+        "security": [{"key": []}, {}],
+        "components": {"schemas": dict(sorted(document.schemas.items())), "securitySchemes": {"key": _KEY}},
     }
 
 

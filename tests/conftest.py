@@ -14,7 +14,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with Server(Home(tmp_path_factory.mktemp("served") / "home")) as running:
+    roots = ("--root", tmp_path_factory.getbasetemp(), "--root", DEMO.parent)
+    with Server(Home(tmp_path_factory.mktemp("served") / "home"), *roots) as running:
         yield running
 
 

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -19,13 +20,37 @@ def _inherit(context: click.Context, _parameter: click.Parameter, value: str | N
     return value or context.find_root().params.get("server")
 
 
-server = click.option(
+def _remember(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
+    if value:
+        context.meta[f"crosslens.{parameter.name}"] = value
+
+
+_server = click.option(
     "--server",
     metavar="URL",
     envvar="CROSSLENS_SERVER",
     callback=_inherit,
-    help="Use a running gateway: its HTTP URL, or its gRPC host:port.",
+    help="Use a running gateway: its HTTP or HTTPS URL, or its gRPC host:port.",
 )
+_key = click.option(
+    "--key", metavar="SECRET", expose_value=False, callback=_remember, help="For --server. Or set CROSSLENS_KEY."
+)
+_ca_file = click.option(
+    "--ca-file", metavar="PEM", expose_value=False, callback=_remember, help="The authority to trust for --server."
+)
+
+
+def server(command: Command) -> Command:
+    """Adds `--server`, which the command gets, and `--key` and `--ca-file`, which `for_server` gives."""
+    return _server(_key(_ca_file(command)))
+
+
+def for_server(name: str) -> str | None:
+    """The `key` or the `ca_file`, from before or after the command, or else from the environment."""
+    given: str | None = click.get_current_context().meta.get(f"crosslens.{name}")
+    return given or os.environ.get(f"CROSSLENS_{name.upper()}")
+
+
 collection = click.option("-c", "--collection", default=DEFAULT_COLLECTION, show_default=True, metavar="NAME")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

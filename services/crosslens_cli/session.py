@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from crosslens.client import Client
 from crosslens.settings import Settings
 from crosslens_cli.home import Home, Host
+from crosslens_cli.options import for_server
 from crosslens_cli.terminal import say
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Session:
 @contextmanager
 def open_session(server: str | None) -> Iterator[Session]:
     if server:
-        with Client(server) as client:
+        with Client(server, key=for_server("key"), ca_file=for_server("ca_file")) as client:
             yield Session(client)
         return
     settings = Settings.from_environment()

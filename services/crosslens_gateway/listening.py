@@ -10,12 +10,16 @@ import uvicorn
 from grpc_reflection.v1alpha import reflection
 
 from crosslens import limits
-from crosslens.errors import FailedPreconditionError, InvalidArgumentError
+from crosslens.errors import FailedPreconditionError
 from crosslens.wiring.addresses import host_and_port, is_loopback
-from crosslens.wiring.servers import new_server
+from crosslens.wiring.servers import new_guarded_server
+from crosslens_gateway.access.gate import Gate
+from crosslens_gateway.access.tls import Tls
 from crosslens_gateway.http.app import create_app
 from crosslens_gateway.http.routes import SERVICES
-from crosslens_gateway.service import GatewayService
+from crosslens_gateway.service import GatewayService, add_servicers
+
+_HEADER_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -27,22 +31,47 @@ class Listening:
 
 
 @contextmanager
-def listen(gateway: GatewayService, host: str, http_port: int, grpc_port: int) -> Iterator[Listening]:
-    """Port 0 takes any free port."""
-    if not is_loopback(host):
-        raise InvalidArgumentError("--host", f'Crosslens listens only on this machine, and "{host}" is not loopback')
+def listen(
+    gateway: GatewayService,
+    host: str,
+    http_port: int,
+    grpc_port: int,
+    *,
+    require_keys: bool = False,
+    tls: Tls | None = None,
+) -> Iterator[Listening]:
+    """Port 0 takes any free port. Beyond loopback, keys are always required."""
+    gate = Gate(gateway.keyring, keys_required=require_keys or not is_loopback(host))
+    if gate.keys_required and not gateway.keyring.all():
+        why = "--require-keys is given" if require_keys else f'"{host}" is not loopback'
+        raise FailedPreconditionError(
+            f"{why}, so every call needs an API key, and there is none. Make one: crosslens keys create NAME"
+        )
+    servicers = gateway.public_servicers()
     with _bind(host, http_port, "--port") as http_socket:
         _bind(host, grpc_port, "--grpc-port").close()  # gRPC's own error does not give the cause.
-        rpc = new_server("public", credential=None, largest_request=limits.REQUEST_BYTES)
-        gateway.register(rpc)
+        rpc = new_guarded_server("public", gate.admit, largest_request=limits.REQUEST_BYTES)
+        add_servicers(servicers, rpc)
         described = [*(service.full_name for service in SERVICES), "grpc.health.v1.Health", reflection.SERVICE_NAME]
         reflection.enable_server_reflection(described, rpc)
-        grpc_port = rpc.add_insecure_port(host_and_port(host, grpc_port))
+        address = host_and_port(host, grpc_port)
+        grpc_port = rpc.add_secure_port(address, tls.for_grpc()) if tls else rpc.add_insecure_port(address)
         listening = Listening(
-            f"http://{host_and_port(host, http_socket.getsockname()[1])}", host_and_port(host, grpc_port)
+            f"{'https' if tls else 'http'}://{host_and_port(host, http_socket.getsockname()[1])}",
+            f"{'grpcs://' if tls else ''}{host_and_port(host, grpc_port)}",
         )
-        app = create_app(gateway.servicers, grpc_port, listening.ready.is_set)
-        options = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, timeout_graceful_shutdown=2)
+        options = uvicorn.Config(
+            create_app(servicers, gate, grpc_port, listening.ready.is_set),
+            # httptools is faster, but keeps a stranger's headers whatever their size.
+            http="h11" if gate.keys_required else "auto",
+            h11_max_incomplete_event_size=_HEADER_BYTES,
+            ssl_certfile=tls.certificate if tls else None,
+            ssl_keyfile=tls.key if tls else None,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            timeout_graceful_shutdown=2,
+        )
         http = uvicorn.Server(options)
         thread = threading.Thread(target=http.run, args=([http_socket],), name="http")
         rpc.start()

@@ -1,5 +1,6 @@
 """Puts the gateway together."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import grpc
@@ -7,8 +8,12 @@ import grpc
 from crosslens.v1.collections_pb2_grpc import add_CollectionServiceServicer_to_server
 from crosslens.v1.items_pb2_grpc import add_ItemServiceServicer_to_server
 from crosslens.v1.jobs_pb2_grpc import add_JobServiceServicer_to_server
+from crosslens.v1.keys_pb2_grpc import add_KeyServiceServicer_to_server
 from crosslens.v1.search_pb2_grpc import add_SearchServiceServicer_to_server
 from crosslens.wiring.service import Context, Service
+from crosslens_gateway.access.keyring import Keyring
+from crosslens_gateway.access.keys import KeyServicer
+from crosslens_gateway.access.policy import Guarded
 from crosslens_gateway.servicers.items import ItemServicer
 from crosslens_gateway.servicers.jobs import JobServicer
 from crosslens_gateway.servicers.relay import Relay
@@ -18,15 +23,29 @@ from crosslens_gateway.servicers.search import SearchServicer
 class GatewayService(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.servicers: dict[str, Any] = {
-            "SearchService": SearchServicer(context),
-            "ItemService": ItemServicer(context, confined=False),
-            "CollectionService": Relay(context.peers.collections),
-            "JobService": JobServicer(context.peers, confined=False),
-        }
+        self.keyring = Keyring(context.peers.keyring)
+        self._search = SearchServicer(context)
 
     def register(self, server: grpc.Server) -> None:
-        add_SearchServiceServicer_to_server(self.servicers["SearchService"], server)
-        add_ItemServiceServicer_to_server(self.servicers["ItemService"], server)
-        add_CollectionServiceServicer_to_server(self.servicers["CollectionService"], server)
-        add_JobServiceServicer_to_server(self.servicers["JobService"], server)
+        """The private port is the home's owner's, who may do and name anything."""
+        add_servicers(self._servicers(confined=False), server)
+
+    def public_servicers(self) -> dict[str, Guarded]:
+        return {name: Guarded(self.context, name, each) for name, each in self._servicers(confined=True).items()}
+
+    def _servicers(self, *, confined: bool) -> dict[str, Any]:
+        return {
+            "SearchService": self._search,
+            "ItemService": ItemServicer(self.context, confined=confined),
+            "CollectionService": Relay(self.context.peers.collections),
+            "JobService": JobServicer(self.context.peers, confined=confined),
+            "KeyService": KeyServicer(self.keyring),
+        }
+
+
+def add_servicers(servicers: Mapping[str, Any], server: grpc.Server) -> None:
+    add_SearchServiceServicer_to_server(servicers["SearchService"], server)
+    add_ItemServiceServicer_to_server(servicers["ItemService"], server)
+    add_CollectionServiceServicer_to_server(servicers["CollectionService"], server)
+    add_JobServiceServicer_to_server(servicers["JobService"], server)
+    add_KeyServiceServicer_to_server(servicers["KeyService"], server)

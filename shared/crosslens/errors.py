@@ -29,6 +29,12 @@ class FailedPreconditionError(CrosslensError):
     status, http_status = "FAILED_PRECONDITION", 400
 
 
+class UnauthenticatedError(CrosslensError):
+    """The call needs an API key, and has none or a wrong one."""
+
+    status, http_status = "UNAUTHENTICATED", 401
+
+
 class PermissionDeniedError(CrosslensError):
     """The caller may not do this."""
 
@@ -48,9 +54,13 @@ class AlreadyExistsError(CrosslensError):
 
 
 class ResourceExhaustedError(CrosslensError):
-    """A request is larger than a stated limit."""
+    """A request is larger than a stated limit, or comes too soon. Then `retry_seconds` says how long to wait."""
 
     status, http_status = "RESOURCE_EXHAUSTED", 429
+
+    def __init__(self, message: str, retry_seconds: int = 0) -> None:
+        super().__init__(message)
+        self.retry_seconds = retry_seconds
 
 
 class UnavailableError(CrosslensError):

@@ -2,11 +2,14 @@
 
 import os
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from ipaddress import IPv4Network, IPv6Network
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+from crosslens.errors import InvalidArgumentError
 
 DEFAULT_COLLECTION = "default"
 DEFAULT_HTTP_PORT = 8470
@@ -44,4 +47,18 @@ class Settings:
             home=Path(home).expanduser().absolute(),
             qdrant_url=os.environ.get("CROSSLENS_QDRANT_URL"),
             qdrant_api_key=os.environ.get("CROSSLENS_QDRANT_API_KEY"),
+            roots=parse_roots(os.environ.get("CROSSLENS_ROOTS", "").split(os.pathsep)),
+            networks=parse_networks(os.environ.get("CROSSLENS_NETWORKS", "").split(","), "CROSSLENS_NETWORKS"),
         )
+
+
+def parse_roots(folders: Iterable[str]) -> tuple[Path, ...]:
+    """A root need not exist yet: it may be a disk that is mounted later. An empty name is not the current folder."""
+    return tuple(Path(folder).expanduser().resolve() for folder in folders if folder)
+
+
+def parse_networks(networks: Iterable[str], field: str) -> tuple[IPv4Network | IPv6Network, ...]:
+    try:
+        return tuple(ip_network(network.strip()) for network in networks if network.strip())
+    except ValueError as error:
+        raise InvalidArgumentError(field, f"{error}; give an address, or a network such as 192.168.1.0/24") from None

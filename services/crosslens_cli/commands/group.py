@@ -7,12 +7,14 @@ from crosslens_cli.commands.collections import collections
 from crosslens_cli.commands.ingest import ingest
 from crosslens_cli.commands.items import items
 from crosslens_cli.commands.jobs import jobs
+from crosslens_cli.commands.keys import keys
 from crosslens_cli.commands.search import search
 from crosslens_cli.commands.serve import serve
 
 
 @click.group(
-    commands=[ingest, search, serve, collections, items, jobs], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[ingest, search, serve, collections, items, jobs, keys],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="crosslens")
 @options.server

@@ -9,7 +9,7 @@ from typing import Any
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -18,8 +18,10 @@ from swagger_ui_bundle import swagger_ui_path
 
 from crosslens import limits
 from crosslens.errors import CrosslensError, NotFoundError, ResourceExhaustedError, UnavailableError
+from crosslens.v1.keys_pb2 import Key
 from crosslens.wiring.servers import only_crosslens_errors
-from crosslens_gateway.http.guard import SameSiteOnly
+from crosslens_gateway.access.gate import Gate
+from crosslens_gateway.http.guard import BrowserGuard, foreign_origin, share
 from crosslens_gateway.http.requests import build_request
 from crosslens_gateway.http.responses import refuse, respond
 from crosslens_gateway.http.routes import Binding, bindings
@@ -27,8 +29,8 @@ from crosslens_gateway.http.routes import Binding, bindings
 _HERE = Path(__file__).parent
 
 
-def create_app(servicers: Mapping[str, Any], grpc_port: int, is_ready: Callable[[], bool]) -> ASGIApp:
-    """`servicers` are the gRPC servicers, by the name of their service."""
+def create_app(servicers: Mapping[str, Any], gate: Gate, grpc_port: int, is_ready: Callable[[], bool]) -> ASGIApp:
+    """`servicers` are the guarded gRPC servicers, by the name of their service."""
 
     async def readiness(_request: Request) -> Response:
         if not is_ready():
@@ -39,18 +41,31 @@ def create_app(servicers: Mapping[str, Any], grpc_port: int, is_ready: Callable[
     for binding in bindings():
         by_path[binding.path][binding.verb] = binding
     routes: list[BaseRoute] = [
-        *(Route(path, partial(_call, servicers, verbs), methods=list(verbs)) for path, verbs in by_path.items()),
+        *(Route(path, partial(_call, servicers, gate, verbs), methods=list(verbs)) for path, verbs in by_path.items()),
         Route("/readyz", readiness),
         Route("/", lambda _: RedirectResponse("/docs")),
         Route("/docs", lambda _: FileResponse(_HERE / "docs.html")),
         Route("/openapi.json", lambda _: FileResponse(_HERE / "openapi.json")),
         Mount("/docs", StaticFiles(directory=swagger_ui_path)),
     ]
-    return SameSiteOnly(_on_raw_paths(Starlette(routes=routes, exception_handlers={HTTPException: _no_route})))
+    return BrowserGuard(_on_raw_paths(Starlette(routes=routes, exception_handlers={HTTPException: _no_route})), gate)
 
 
-async def _call(servicers: Mapping[str, Any], verbs: Mapping[str, Binding], request: Request) -> Response:
-    binding = verbs["GET" if request.method == "HEAD" else request.method]
+async def _call(servicers: Mapping[str, Any], gate: Gate, verbs: Mapping[str, Binding], request: Request) -> Response:
+    binding, origin = verbs["GET" if request.method == "HEAD" else request.method], foreign_origin(request.headers)
+    try:
+        key = await run_in_threadpool(gate.admit, request.headers.get("authorization", ""), origin)
+        response = await _read_and_answer(servicers[binding.method.containing_service.name], binding, key, request)
+    except ResourceExhaustedError as error:  # The gate counts a call only once its origin has passed.
+        response = refuse(error)
+    except CrosslensError as error:
+        return refuse(error)
+    except ClientDisconnect:
+        return Response(status_code=400)
+    return share(response, origin) if origin else response
+
+
+async def _read_and_answer(servicer: Any, binding: Binding, key: Key, request: Request) -> Response:
     too_large = ResourceExhaustedError(f"a request may be up to {limits.REQUEST_BYTES // limits.MEGABYTE} MB")
     if int(request.headers.get("content-length", 0)) > limits.REQUEST_BYTES:
         return refuse(too_large, 413)
@@ -59,14 +74,14 @@ async def _call(servicers: Mapping[str, Any], verbs: Mapping[str, Binding], requ
         body += chunk
         if len(body) > limits.REQUEST_BYTES:
             return refuse(too_large, 413)
-    return await run_in_threadpool(_answer, servicers[binding.method.containing_service.name], binding, request, body)
+    return await run_in_threadpool(_answer, servicer, binding, key, request, body)
 
 
-def _answer(servicer: Any, binding: Binding, request: Request, body: bytearray) -> Response:
+def _answer(servicer: Any, binding: Binding, key: Key, request: Request, body: bytearray) -> Response:
     try:
         with only_crosslens_errors(binding.method.name):
             message = build_request(binding, request.path_params, request.query_params.multi_items(), bytes(body))
-            return respond(getattr(servicer, binding.method.name)(message, None))
+            return respond(getattr(servicer, binding.method.name)(message, key))
     except CrosslensError as error:
         return refuse(error)
 

@@ -5,7 +5,7 @@ from google.protobuf.message import Message
 from starlette.responses import JSONResponse, Response
 
 from crosslens.as_json import to_dict, to_json
-from crosslens.errors import CrosslensError
+from crosslens.errors import CrosslensError, ResourceExhaustedError, UnauthenticatedError
 from crosslens.wiring.statuses import to_status
 
 
@@ -18,4 +18,9 @@ def respond(message: Message) -> Response:
 def refuse(error: CrosslensError, http_status: int | None = None) -> Response:
     """An error in the form of Google's AIP-193."""
     code = http_status or error.http_status
-    return JSONResponse({"error": to_dict(to_status(error)) | {"code": code, "status": error.status}}, code)
+    response = JSONResponse({"error": to_dict(to_status(error)) | {"code": code, "status": error.status}}, code)
+    if isinstance(error, UnauthenticatedError):
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, ResourceExhaustedError) and error.retry_seconds:
+        response.headers["Retry-After"] = str(error.retry_seconds)
+    return response

@@ -14,14 +14,15 @@ CREDENTIAL_HEADER = "authorization"
 class _Channel:
     """Offers what generated stubs ask of a channel. It costs less per call than a client interceptor."""
 
-    def __init__(self, address: str, credential: str | None) -> None:
+    def __init__(self, address: str, credential: str | None, tls: grpc.ChannelCredentials | None) -> None:
         options = {
             "grpc.max_receive_message_length": -1,
             "grpc.enable_http_proxy": 0,
             "grpc.max_reconnect_backoff_ms": 1000,
         }
         self._address = address
-        self._channel = grpc.insecure_channel(address, options=list(options.items()))
+        listed = list(options.items())
+        self._channel = grpc.secure_channel(address, tls, listed) if tls else grpc.insecure_channel(address, listed)
         self._metadata = ((CREDENTIAL_HEADER, f"Bearer {credential}"),) if credential else ()
 
     def unary_unary(self, method: str, **options: Any) -> Callable[..., Any]:
@@ -44,5 +45,5 @@ class _Channel:
         self._channel.close()
 
 
-def connect(address: str, credential: str | None = None) -> grpc.Channel:
-    return cast("grpc.Channel", _Channel(address, credential))
+def connect(address: str, credential: str | None = None, tls: grpc.ChannelCredentials | None = None) -> grpc.Channel:
+    return cast("grpc.Channel", _Channel(address, credential, tls))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from crosslens.internal.v1.encoding_pb2_grpc import EncodingServiceStub
 from crosslens.internal.v1.image_pb2_grpc import ImageServiceStub
 from crosslens.internal.v1.intake_pb2_grpc import IntakeServiceStub
+from crosslens.internal.v1.keyring_pb2_grpc import KeyringServiceStub
 from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
 from crosslens.internal.v1.points_pb2_grpc import PointServiceStub
 from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceStub
@@ -24,6 +25,7 @@ class Peers:
         self.ranking = RankingServiceStub(channels["ranking"])
         self.points = PointServiceStub(channels["index"])
         self.ledger = LedgerServiceStub(channels["index"])
+        self.keyring = KeyringServiceStub(channels["index"])
         self.collections = CollectionServiceStub(channels["index"])
         self.jobs = JobServiceStub(channels["index"])
 

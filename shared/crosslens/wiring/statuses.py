@@ -1,13 +1,13 @@
 """Errors as gRPC statuses, and back."""
 
 import grpc
-from google.protobuf.any_pb2 import Any
+from google.protobuf.duration_pb2 import Duration
 from google.rpc import code_pb2
-from google.rpc.error_details_pb2 import BadRequest
+from google.rpc.error_details_pb2 import BadRequest, RetryInfo
 from google.rpc.status_pb2 import Status
 from grpc_status import rpc_status
 
-from crosslens.errors import CrosslensError, InvalidArgumentError, UnavailableError
+from crosslens.errors import CrosslensError, InvalidArgumentError, ResourceExhaustedError, UnavailableError
 
 # A status travels in a header, whose size gRPC limits, and a message may quote a long value.
 _LONGEST_MESSAGE = 600
@@ -17,9 +17,9 @@ def to_status(error: CrosslensError) -> Status:
     status = Status(code=code_pb2.Code.Value(error.status), message=_shorten(str(error)))
     if isinstance(error, InvalidArgumentError):
         violation = BadRequest.FieldViolation(field=_shorten(error.field), description=_shorten(error.reason))
-        detail = Any()
-        detail.Pack(BadRequest(field_violations=[violation]))
-        status.details.append(detail)
+        status.details.add().Pack(BadRequest(field_violations=[violation]))
+    if isinstance(error, ResourceExhaustedError) and error.retry_seconds:
+        status.details.add().Pack(RetryInfo(retry_delay=Duration(seconds=error.retry_seconds)))
     return status
 
 
@@ -30,6 +30,8 @@ def to_error(failure: grpc.RpcError) -> CrosslensError:
         if detail.Unpack(bad_request := BadRequest()):
             violation = bad_request.field_violations[0]
             return InvalidArgumentError(violation.field, violation.description)
+        if detail.Unpack(retry := RetryInfo()):
+            return ResourceExhaustedError(message, retry.retry_delay.seconds)
     if code in (grpc.StatusCode.CANCELLED, grpc.StatusCode.DEADLINE_EXCEEDED):
         return UnavailableError(message)
     kinds = {kind.status: kind for kind in CrosslensError.__subclasses__() if kind is not InvalidArgumentError}
