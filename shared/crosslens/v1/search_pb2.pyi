@@ -46,7 +46,7 @@ class SearchRequest(_message.Message):
     page_token: _builtins.str
     """The `next_page_token` of the previous page. The query may then be left out."""
     filter: _builtins.str
-    """Only items whose fields match, such as `colour:red AND price:[10 TO 50]`."""
+    """Only items whose fields match, such as `colour:red AND price:[10 TO 50]`. With no query, it lists them."""
     @_builtins.property
     def signals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Which of the collection's signals to use. Empty for all."""

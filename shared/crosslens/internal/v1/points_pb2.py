@@ -26,7 +26,7 @@ from crosslens.internal.v1 import records_pb2 as crosslens_dot_internal_dot_v1_d
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"crosslens/internal/v1/points.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x1cgoogle/protobuf/struct.proto\"E\n\x05Probe\x12\x0e\n\x06vector\x18\x01 \x01(\t\x12,\n\x05query\x18\x02 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\"\x8a\x01\n\x0eNearestRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12,\n\x06probes\x18\x02 \x03(\x0b\x32\x1c.crosslens.internal.v1.Probe\x12\r\n\x05limit\x18\x03 \x01(\x05\"\xc8\x01\n\x0cScoreRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x37\n\x05tasks\x18\x02 \x03(\x0b\x32(.crosslens.internal.v1.ScoreRequest.Task\x1a\x42\n\x04Task\x12+\n\x05probe\x18\x01 \x01(\x0b\x32\x1c.crosslens.internal.v1.Probe\x12\r\n\x05items\x18\x02 \x03(\t\"B\n\x0fMatchesResponse\x12/\n\x07matches\x18\x01 \x03(\x0b\x32\x1e.crosslens.internal.v1.Matches\"g\n\x07Matches\x12\r\n\x05items\x18\x01 \x03(\t\x12\x0e\n\x06pieces\x18\x02 \x03(\x11\x12\x0e\n\x06scores\x18\x03 \x03(\x02\x12-\n\x06sample\x18\x04 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\"[\n\x0eGetHeadRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0c\n\x04item\x18\x02 \x01(\t\"`\n\x04Head\x12\'\n\x06\x66ields\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x07vectors\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors2\x8d\x02\n\x0cPointService\x12X\n\x07Nearest\x12%.crosslens.internal.v1.NearestRequest\x1a&.crosslens.internal.v1.MatchesResponse\x12T\n\x05Score\x12#.crosslens.internal.v1.ScoreRequest\x1a&.crosslens.internal.v1.MatchesResponse\x12M\n\x07GetHead\x12%.crosslens.internal.v1.GetHeadRequest\x1a\x1b.crosslens.internal.v1.Headb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"crosslens/internal/v1/points.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x1cgoogle/protobuf/struct.proto\"E\n\x05Probe\x12\x0e\n\x06vector\x18\x01 \x01(\t\x12,\n\x05query\x18\x02 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\"\xac\x01\n\x0eNearestRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12,\n\x06probes\x18\x02 \x03(\x0b\x32\x1c.crosslens.internal.v1.Probe\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x0e\n\x06\x66ilter\x18\x04 \x01(\t\x12\x10\n\x08left_out\x18\x05 \x03(\t\"\xc8\x01\n\x0cScoreRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x37\n\x05tasks\x18\x02 \x03(\x0b\x32(.crosslens.internal.v1.ScoreRequest.Task\x1a\x42\n\x04Task\x12+\n\x05probe\x18\x01 \x01(\x0b\x32\x1c.crosslens.internal.v1.Probe\x12\r\n\x05items\x18\x02 \x03(\t\"B\n\x0fMatchesResponse\x12/\n\x07matches\x18\x01 \x03(\x0b\x32\x1e.crosslens.internal.v1.Matches\"g\n\x07Matches\x12\r\n\x05items\x18\x01 \x03(\t\x12\x0e\n\x06pieces\x18\x02 \x03(\x11\x12\x0e\n\x06scores\x18\x03 \x03(\x02\x12-\n\x06sample\x18\x04 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\"[\n\x0eGetHeadRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0c\n\x04item\x18\x02 \x01(\t\"`\n\x04Head\x12\'\n\x06\x66ields\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x07vectors\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\"k\n\x0fMatchingRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0e\n\x06\x66ilter\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\"k\n\rBrowseRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0e\n\x06\x66ilter\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"/\n\x10MatchingResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0e\n\x06pieces\x18\x02 \x03(\x11\x32\xc3\x03\n\x0cPointService\x12X\n\x07Nearest\x12%.crosslens.internal.v1.NearestRequest\x1a&.crosslens.internal.v1.MatchesResponse\x12T\n\x05Score\x12#.crosslens.internal.v1.ScoreRequest\x1a&.crosslens.internal.v1.MatchesResponse\x12M\n\x07GetHead\x12%.crosslens.internal.v1.GetHeadRequest\x1a\x1b.crosslens.internal.v1.Head\x12[\n\x08Matching\x12&.crosslens.internal.v1.MatchingRequest\x1a\'.crosslens.internal.v1.MatchingResponse\x12W\n\x06\x42rowse\x12$.crosslens.internal.v1.BrowseRequest\x1a\'.crosslens.internal.v1.MatchingResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,19 +36,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PROBE']._serialized_start=128
   _globals['_PROBE']._serialized_end=197
   _globals['_NEARESTREQUEST']._serialized_start=200
-  _globals['_NEARESTREQUEST']._serialized_end=338
-  _globals['_SCOREREQUEST']._serialized_start=341
-  _globals['_SCOREREQUEST']._serialized_end=541
-  _globals['_SCOREREQUEST_TASK']._serialized_start=475
-  _globals['_SCOREREQUEST_TASK']._serialized_end=541
-  _globals['_MATCHESRESPONSE']._serialized_start=543
-  _globals['_MATCHESRESPONSE']._serialized_end=609
-  _globals['_MATCHES']._serialized_start=611
-  _globals['_MATCHES']._serialized_end=714
-  _globals['_GETHEADREQUEST']._serialized_start=716
-  _globals['_GETHEADREQUEST']._serialized_end=807
-  _globals['_HEAD']._serialized_start=809
-  _globals['_HEAD']._serialized_end=905
-  _globals['_POINTSERVICE']._serialized_start=908
-  _globals['_POINTSERVICE']._serialized_end=1177
+  _globals['_NEARESTREQUEST']._serialized_end=372
+  _globals['_SCOREREQUEST']._serialized_start=375
+  _globals['_SCOREREQUEST']._serialized_end=575
+  _globals['_SCOREREQUEST_TASK']._serialized_start=509
+  _globals['_SCOREREQUEST_TASK']._serialized_end=575
+  _globals['_MATCHESRESPONSE']._serialized_start=577
+  _globals['_MATCHESRESPONSE']._serialized_end=643
+  _globals['_MATCHES']._serialized_start=645
+  _globals['_MATCHES']._serialized_end=748
+  _globals['_GETHEADREQUEST']._serialized_start=750
+  _globals['_GETHEADREQUEST']._serialized_end=841
+  _globals['_HEAD']._serialized_start=843
+  _globals['_HEAD']._serialized_end=939
+  _globals['_MATCHINGREQUEST']._serialized_start=941
+  _globals['_MATCHINGREQUEST']._serialized_end=1048
+  _globals['_BROWSEREQUEST']._serialized_start=1050
+  _globals['_BROWSEREQUEST']._serialized_end=1157
+  _globals['_MATCHINGRESPONSE']._serialized_start=1159
+  _globals['_MATCHINGRESPONSE']._serialized_end=1206
+  _globals['_POINTSERVICE']._serialized_start=1209
+  _globals['_POINTSERVICE']._serialized_end=1660
 # @@protoc_insertion_point(module_scope)

@@ -50,6 +50,16 @@ class PointServiceStub:
                 request_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.GetHeadRequest.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.Head.FromString,
                 _registered_method=True)
+        self.Matching = channel.unary_unary(
+                '/crosslens.internal.v1.PointService/Matching',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.FromString,
+                _registered_method=True)
+        self.Browse = channel.unary_unary(
+                '/crosslens.internal.v1.PointService/Browse',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.BrowseRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.FromString,
+                _registered_method=True)
 
 
 class PointServiceServicer:
@@ -64,7 +74,7 @@ class PointServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Score(self, request, context):
-        """Returns the scores of the given items' parts.
+        """Returns the score of each given item's best part.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -72,6 +82,20 @@ class PointServiceServicer:
 
     def GetHead(self, request, context):
         """Returns an item's fields and its head's dense vectors.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Matching(self, request, context):
+        """Returns those of the given items that pass a filter.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Browse(self, request, context):
+        """Returns items that pass a filter, in a fixed order.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -94,6 +118,16 @@ def add_PointServiceServicer_to_server(servicer, server):
                     servicer.GetHead,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.GetHeadRequest.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.Head.SerializeToString,
+            ),
+            'Matching': grpc.unary_unary_rpc_method_handler(
+                    servicer.Matching,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.SerializeToString,
+            ),
+            'Browse': grpc.unary_unary_rpc_method_handler(
+                    servicer.Browse,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.BrowseRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +212,60 @@ class PointService:
             '/crosslens.internal.v1.PointService/GetHead',
             crosslens_dot_internal_dot_v1_dot_points__pb2.GetHeadRequest.SerializeToString,
             crosslens_dot_internal_dot_v1_dot_points__pb2.Head.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Matching(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.PointService/Matching',
+            crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Browse(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.PointService/Browse',
+            crosslens_dot_internal_dot_v1_dot_points__pb2.BrowseRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -19,9 +19,13 @@ class PointServiceStub:
     Nearest: _grpc.UnaryUnaryMultiCallable[_points_pb2.NearestRequest, _points_pb2.MatchesResponse]
     """Returns each probe's nearest parts, and its scores on the sample."""
     Score: _grpc.UnaryUnaryMultiCallable[_points_pb2.ScoreRequest, _points_pb2.MatchesResponse]
-    """Returns the scores of the given items' parts."""
+    """Returns the score of each given item's best part."""
     GetHead: _grpc.UnaryUnaryMultiCallable[_points_pb2.GetHeadRequest, _points_pb2.Head]
     """Returns an item's fields and its head's dense vectors."""
+    Matching: _grpc.UnaryUnaryMultiCallable[_points_pb2.MatchingRequest, _points_pb2.MatchingResponse]
+    """Returns those of the given items that pass a filter."""
+    Browse: _grpc.UnaryUnaryMultiCallable[_points_pb2.BrowseRequest, _points_pb2.MatchingResponse]
+    """Returns items that pass a filter, in a fixed order."""
 
 class PointServiceServicer(metaclass=_abc_1.ABCMeta):
     """The points in Qdrant."""
@@ -40,7 +44,7 @@ class PointServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _points_pb2.ScoreRequest,
         context: _grpc.ServicerContext,
     ) -> _points_pb2.MatchesResponse:
-        """Returns the scores of the given items' parts."""
+        """Returns the score of each given item's best part."""
 
     @_abc_1.abstractmethod
     def GetHead(
@@ -49,5 +53,21 @@ class PointServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _points_pb2.Head:
         """Returns an item's fields and its head's dense vectors."""
+
+    @_abc_1.abstractmethod
+    def Matching(
+        self,
+        request: _points_pb2.MatchingRequest,
+        context: _grpc.ServicerContext,
+    ) -> _points_pb2.MatchingResponse:
+        """Returns those of the given items that pass a filter."""
+
+    @_abc_1.abstractmethod
+    def Browse(
+        self,
+        request: _points_pb2.BrowseRequest,
+        context: _grpc.ServicerContext,
+    ) -> _points_pb2.MatchingResponse:
+        """Returns items that pass a filter, in a fixed order."""
 
 def add_PointServiceServicer_to_server(servicer: PointServiceServicer, server: _grpc.Server) -> None: ...

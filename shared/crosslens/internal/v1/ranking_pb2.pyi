@@ -29,8 +29,11 @@ class RankRequest(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     PROBES_FIELD_NUMBER: _builtins.int
     DEPTH_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
     depth: _builtins.int
     """How many distinct items each probe should bring."""
+    filter: _builtins.str
+    """Only items that pass this filter. Empty for all."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings."""
@@ -45,10 +48,11 @@ class RankRequest(_message.Message):
         settings: _records_pb2.CollectionSettings | None = ...,
         probes: _abc.Iterable[_points_pb2.Probe] | None = ...,
         depth: _builtins.int = ...,
+        filter: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["depth", b"depth", "probes", b"probes", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["depth", b"depth", "filter", b"filter", "probes", b"probes", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
