@@ -2,7 +2,7 @@
 
 import re
 
-from crosslens import names
+from crosslens import filters, names
 from crosslens.errors import InvalidArgumentError
 from crosslens.v1.keys_pb2 import Key
 
@@ -27,13 +27,17 @@ def checked_key(key_id: str, wanted: Key) -> Key:
     for limit in ("fields", "filter", "origins"):
         if wanted.role == Key.ROLE_ADMIN and getattr(wanted, limit):
             raise InvalidArgumentError(f"key.{limit}", "only a search key can have this limit")
+    try:
+        filters.parse(wanted.filter)
+    except InvalidArgumentError as error:
+        raise InvalidArgumentError("key.filter", error.reason) from None
     collections = {names.parse_collection(name, "key.collections") for name in wanted.collections}
     return Key(
         name=f"keys/{key_id}",
         role=wanted.role or Key.ROLE_SEARCH,
         collections=sorted(map(names.collection_name, collections)),
         fields=sorted(set(wanted.fields)),
-        filter=wanted.filter,
+        filter=wanted.filter.strip(),
         origins=sorted(set(map(_origin, wanted.origins))),
         calls_per_minute=wanted.calls_per_minute,
     )

@@ -1,0 +1,108 @@
+import pytest
+
+from crosslens.client import from_struct, new_item
+from crosslens.errors import InvalidArgumentError, NotFoundError, PermissionDeniedError, ResourceExhaustedError
+from tests.product import photo
+
+SEARCH, SHOP = "/v1/collections/store/search", "https://shop.example"
+
+
+@pytest.fixture(scope="module")
+def store(keyed):
+    """Cups 0 to 9, of which the even ones are on sale."""
+    keyed.admin.create_collection("store", signals=["words"])
+    fields = [{"title": "Cup", "price": n, "cost": n / 2, "state": "draft" if n % 2 else "live"} for n in range(10)]
+    store = keyed.admin.collection("store")
+    store.put_many(new_item(n, each, [photo("coffee")] if n < 2 else []) for n, each in enumerate(fields))
+    return store
+
+
+@pytest.fixture
+def front(keyed, store):
+    with keyed.client(keyed.key(collections=["store"], fields=["title", "price"], filter="state:live")) as client:
+        yield client.collection("store")
+
+
+def ids(response):
+    return sorted(int(hit.id) for hit in response.hits)
+
+
+def test_hits_hold_only_its_fields(front):
+    assert {tuple(from_struct(hit.fields)) for hit in front.search("cup").hits} == {("price", "title")}
+
+
+def test_forced_filter_holds_whatever_is_given(front):
+    assert ids(front.search("cup")) == [0, 2, 4, 6, 8]
+    assert ids(front.search("cup", filter="price:<3 OR price:>6 OR id:5")) == [0, 2, 8]
+    with pytest.raises(InvalidArgumentError):
+        front.search("cup", filter="price:1) OR (price:3")
+
+
+def test_hidden_field_is_refused_as_one_that_does_not_exist(front):
+    messages = set()
+    for field in ("cost", "nothing"):
+        with pytest.raises(PermissionDeniedError) as caught:
+            front.search("cup", filter=f"price:1 OR NOT {field}.inner:<3")
+        messages.add(str(caught.value).replace(field, "X"))
+    assert messages == {'this key may name only the fields price, title, not "X"'}
+
+
+def test_filtered_item_seems_not_to_exist(front, store):
+    assert ids(front.search(item="0")) == [2, 4, 6, 8]
+    assert front.picture("0") == photo("coffee")
+    for ask in (lambda source, id: source.search(item=id), lambda source, id: source.picture(id)):
+        with pytest.raises(NotFoundError) as hidden:
+            ask(front, "1")
+        with pytest.raises(NotFoundError) as missing:
+            ask(store, "77")
+        assert str(hidden.value) == str(missing.value).replace("77", "1")
+
+
+def test_page_token_of_another_key_is_refused(front, store):
+    with pytest.raises(InvalidArgumentError, match="page_token"):
+        front.search(page_token=store.search("cup", limit=1).next_page_token)
+
+
+def test_later_pages_keep_to_the_filter_and_drop_what_was_withdrawn(front, store):
+    first = front.search("cup", limit=2)
+    rest = ids(front.search(page_token=first.next_page_token))
+    assert sorted(ids(first) + rest) == [0, 2, 4, 6, 8]
+    assert ids(front.search("cup", page_token=first.next_page_token)) == rest
+    store.patch(str(rest[0]), {"state": "draft"})
+    assert ids(front.search(page_token=first.next_page_token)) == rest[1:]
+    store.patch(str(rest[0]), {"state": "live"})
+
+
+def test_only_its_origins_get_cors_headers(keyed, store):
+    secret, elsewhere = keyed.key(origins=[SHOP]), "https://other.example"
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
+    preflight = keyed.http("OPTIONS", SEARCH, headers=asking | {"Origin": SHOP})
+    assert "Authorization" in preflight.headers["Access-Control-Allow-Headers"]
+    answers = [
+        preflight,
+        keyed.http("POST", SEARCH, secret, {"Origin": SHOP}, json={"text": "cup"}),
+        keyed.http("POST", SEARCH, secret, {"Origin": SHOP}, json={}),
+        keyed.http("OPTIONS", SEARCH, headers=asking | {"Origin": elsewhere}),
+        keyed.http("POST", SEARCH, secret, {"Origin": elsewhere}, json={"text": "cup"}),
+        keyed.http("POST", SEARCH, keyed.secret, {"Origin": SHOP}, json={"text": "cup"}),
+    ]
+    shared = [(each.status_code, each.headers.get("Access-Control-Allow-Origin")) for each in answers]
+    assert shared == [(204, SHOP), (200, SHOP), (400, SHOP), (403, None), (403, None), (403, None)]
+
+
+def test_origin_of_a_key_gets_nothing_without_it_on_plain_loopback(client, http, name):
+    secret, path = client.create_key(name, origins=[SHOP]).secret, "/v1/collections/default/search"
+    assert http.post(path, json={"text": "a"}, headers={"Origin": SHOP}).status_code == 403
+    with_key = {"Origin": SHOP, "Authorization": f"Bearer {secret}"}
+    assert http.post(path, json={"text": "a"}, headers=with_key).status_code == 200
+
+
+def test_rate_counts_both_ports_and_says_how_long_to_wait(keyed, store):
+    secret = keyed.key(calls_per_minute=1, origins=[SHOP])
+    with keyed.client(secret) as client:
+        assert client.collection("store").search("cup").hits
+        refused = keyed.http("POST", SEARCH, secret, {"Origin": SHOP}, json={"text": "cup"})
+        with pytest.raises(ResourceExhaustedError) as caught:
+            client.collection("store").search("cup")
+    assert (refused.status_code, refused.headers["Access-Control-Allow-Origin"]) == (429, SHOP)
+    assert 0 < caught.value.retry_seconds <= int(refused.headers["Retry-After"]) <= 60
