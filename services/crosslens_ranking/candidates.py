@@ -11,6 +11,7 @@ from crosslens.internal.v1.records_pb2 import Tensor
 from crosslens.tensors import pack
 
 _NO_PART = (np.nan, -1)
+_MOST_PARTS = 2048
 
 
 @dataclass
@@ -42,14 +43,20 @@ def rank(points: PointServiceStub, request: RankRequest) -> RankResponse:
 
 
 def _gather(points: PointServiceStub, request: RankRequest, findings: list[_Findings]) -> None:
-    """An item may have many parts, so fetch more until each probe has enough distinct items."""
-    limit = request.depth
-    while short := [found for found in findings if len(found.best) < request.depth and not found.exhausted]:
-        nearest = NearestRequest(settings=request.settings, probes=[found.probe for found in short], limit=limit)
-        for found, matches in zip(short, points.Nearest(nearest).matches, strict=True):
+    """An item may have many parts, so a probe that is short of distinct items asks again, without those it has."""
+    first = NearestRequest(settings=request.settings, probes=request.probes, limit=request.depth, filter=request.filter)
+    for found, matches in zip(findings, points.Nearest(first).matches, strict=True):
+        found.add(matches)
+        found.sample, found.exhausted = matches.sample, len(matches.items) < request.depth
+        limit = request.depth
+        while len(found.best) < request.depth and not found.exhausted:
+            limit = max(request.depth, min(2 * limit, _MOST_PARTS))
+            again = NearestRequest(
+                settings=request.settings, probes=[found.probe], limit=limit, filter=request.filter, left_out=found.best
+            )
+            [matches] = points.Nearest(again).matches
             found.add(matches)
-            found.sample, found.exhausted = matches.sample, len(matches.items) < limit
-        limit *= 4
+            found.exhausted = len(matches.items) < limit
 
 
 def _score_the_rest(

@@ -17,6 +17,7 @@ from crosslens_cli.terminal import label, say, show_table
 @click.argument("text", nargs=-1)
 @click.option("--image", type=click.File("rb"), metavar="FILE", help="Search by this picture.")
 @click.option("--item", default="", metavar="ID", help="Search by a stored item, and leave it out.")
+@click.option("--filter", default="", metavar="EXPR", help="Only items that match, as in 'colour:red AND price:<50'.")
 @options.signals("Use only these signals.")
 @click.option("--limit", type=click.IntRange(1, limits.SEARCH_DEPTH), default=20, show_default=True, metavar="N")
 @options.collection
@@ -26,20 +27,24 @@ def search(
     text: tuple[str, ...],
     image: BinaryIO | None,
     item: str,
+    filter: str,
     signals: list[str],
     limit: int,
     collection: str,
     as_json: bool,
     server: str | None,
 ) -> None:
-    """Find items by words, by a picture, by a stored item, or by several of these together."""
+    """Find items by words, by a picture, by a stored item, or by several of these together.
+
+    With only --filter, list the items that match it.
+    """
     picture = image.read(limits.REQUEST_BYTES + 1) if image else b""
     if image and not 0 < len(picture) <= limits.REQUEST_BYTES:
         problem = f"is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB" if picture else "is empty"
         raise click.BadParameter(f"the file {problem}", param_hint="--image")
     with open_session(server) as session:
         target = session.client.collection(collection)
-        found = target.search(" ".join(text), image=picture, item=item, signals=signals, limit=limit)
+        found = target.search(" ".join(text), image=picture, item=item, filter=filter, signals=signals, limit=limit)
         if as_json:
             click.echo(to_json(found))
         elif found.hits:

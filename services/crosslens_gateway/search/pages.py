@@ -26,7 +26,9 @@ class Listing:
 
 
 def hash_of_query(request: SearchRequest) -> bytes:
-    query = SearchRequest(text=request.text, image=request.image, item=request.item, signals=request.signals)
+    query = SearchRequest(
+        text=request.text, image=request.image, item=request.item, signals=request.signals, filter=request.filter
+    )
     return xxhash.xxh3_128_digest(query.SerializeToString()) if query.ByteSize() else b""
 
 

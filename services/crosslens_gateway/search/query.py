@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 
-from crosslens import limits, names
+from crosslens import filters, limits, names
 from crosslens.errors import InvalidArgumentError
 from crosslens.internal.v1.encoding_pb2 import EncodeQueryRequest
 from crosslens.internal.v1.image_pb2 import ExtractPictureRequest
@@ -33,6 +33,9 @@ class Query:
     """Narrowed to the signals in use."""
     probes: Sequence[Probe]
     left_out: frozenset[str]
+    filter: str
+    browsing: bool = False
+    """Whether there is only a filter, and nothing to rank by."""
 
 
 def build_query(peers: Peers, pool: Executor, request: SearchRequest) -> Query:
@@ -41,6 +44,8 @@ def build_query(peers: Peers, pool: Executor, request: SearchRequest) -> Query:
     _narrow(settings, request)
     # Each clause gives features, which are still to be encoded, and vectors that are stored already.
     given = ((request.text.strip(), _text), (request.image, _picture), (request.item, _item))
+    if not any(value for value, _ in given):
+        return Query(settings, [], frozenset(), request.filter, browsing=True)
     first, *others = [partial(describe, peers, settings, request) for value, describe in given if value]
     futures = [pool.submit(other) for other in others]
     features, ready = zip(first(), *(future.result() for future in futures), strict=True)
@@ -48,17 +53,18 @@ def build_query(peers: Peers, pool: Executor, request: SearchRequest) -> Query:
     for vectors, stored in zip(clauses, ready, strict=True):
         vectors.MergeFrom(stored)
     probes = [probe for number, vectors in enumerate(clauses) for probe in _probes(settings, number, vectors)]
-    return Query(settings, probes, frozenset([request.item]))
+    return Query(settings, probes, frozenset([request.item]), request.filter)
 
 
 def _check(request: SearchRequest) -> None:
-    if not (request.text.strip() or request.image or request.item):
-        raise InvalidArgumentError("text", "a search needs a text, an image or an item")
+    if not (request.text.strip() or request.image or request.item or request.filter.strip()):
+        raise InvalidArgumentError("text", "a search needs a text, an image, an item or a filter")
     if len(request.text) > limits.QUERY_CHARACTERS:
         raise InvalidArgumentError("text", f"a query may be up to {limits.QUERY_CHARACTERS:,} characters long")
     if request.item:
         names.check_item_id(request.item, "item")
     check_signals(request.signals)
+    filters.parse(request.filter)
 
 
 def _narrow(settings: CollectionSettings, request: SearchRequest) -> None:

@@ -3,9 +3,9 @@
 import threading
 
 from crosslens import limits
-from crosslens.internal.v1.points_pb2 import Probe
+from crosslens.internal.v1.points_pb2 import BrowseRequest, Probe
 from crosslens.internal.v1.ranking_pb2 import RankRequest
-from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceStub
+from crosslens.wiring.peers import Peers
 from crosslens_gateway.search.fusion import Ranked, fuse
 from crosslens_gateway.search.query import Query
 
@@ -13,12 +13,12 @@ _FIRST_DEPTH = 100
 
 
 class Results:
-    def __init__(self, ranking: RankingServiceStub, query: Query) -> None:
+    def __init__(self, peers: Peers, query: Query) -> None:
         self.query = query
-        self._ranking = ranking
+        self._peers = peers
         self._ranked: list[Ranked] = []
         self._depth = 0
-        self._exhausted = not query.probes
+        self._exhausted = not (query.probes or query.browsing)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -32,10 +32,25 @@ class Results:
             return self._ranked[start:stop]
 
     def _deepen(self, depth: int) -> None:
-        probes = [Probe(vector=probe.stored.name, query=probe.query) for probe in self.query.probes]
-        candidates = self._ranking.Rank(RankRequest(settings=self.query.settings, probes=probes, depth=depth))
+        found, self._exhausted = self._browse(depth) if self.query.browsing else self._rank(depth)
+        seen = self.query.left_out | {ranked.id for ranked in self._ranked}
+        self._ranked += [ranked for ranked in found if ranked.id not in seen]
+        self._depth = depth
+
+    def _rank(self, depth: int) -> tuple[list[Ranked], bool]:
+        query = self.query
+        probes = [Probe(vector=probe.stored.name, query=probe.query) for probe in query.probes]
+        candidates = self._peers.ranking.Rank(
+            RankRequest(settings=query.settings, probes=probes, depth=depth, filter=query.filter)
+        )
         # Below `depth`, items that no probe has brought yet may belong between the candidates.
         trusted = len(candidates.items) if candidates.exhausted else depth
-        seen = self.query.left_out | {ranked.id for ranked in self._ranked}
-        self._ranked += [ranked for ranked in fuse(self.query, candidates, trusted) if ranked.id not in seen]
-        self._depth, self._exhausted = depth, candidates.exhausted
+        return fuse(query, candidates, trusted), candidates.exhausted
+
+    def _browse(self, depth: int) -> tuple[list[Ranked], bool]:
+        heads = self._peers.points.Browse(
+            BrowseRequest(settings=self.query.settings, filter=self.query.filter, limit=depth)
+        )
+        return [Ranked(id, 0, {}, piece) for id, piece in zip(heads.ids, heads.pieces, strict=True)], len(
+            heads.ids
+        ) < depth

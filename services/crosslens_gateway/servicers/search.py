@@ -32,5 +32,5 @@ class SearchServicer(SearchServiceServicer):
         return response
 
     def _begin(self, request: SearchRequest) -> Listing:
-        results = Results(self._peers.ranking, build_query(self._peers, self._pool, request))
+        results = Results(self._peers, build_query(self._peers, self._pool, request))
         return Listing(results, request.collection, hash_of_query(request))

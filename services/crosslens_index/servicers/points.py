@@ -2,11 +2,14 @@
 
 from grpc import ServicerContext
 
-from crosslens import limits
 from crosslens.errors import FailedPreconditionError, NotFoundError
+from crosslens.filters import Filter, parse
 from crosslens.internal.v1 import points_pb2 as messages
 from crosslens.internal.v1.points_pb2_grpc import PointServiceServicer
+from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.tensors import Sparse, pack, pack_all, unpack
+from crosslens_index.best_parts import best_parts
+from crosslens_index.field_names import FieldNames
 from crosslens_index.ledger import items
 from crosslens_index.samples import Samples
 from crosslens_index.spaces import spaces_of
@@ -17,12 +20,14 @@ from crosslens_index.stores.contract import Match, point_id
 class PointServicer(PointServiceServicer):
     def __init__(self, state: State) -> None:
         self._database, self._store, self._samples = state.database, state.store, Samples(state.store)
+        self._field_names = FieldNames(state.store)
 
     def Nearest(self, request: messages.NearestRequest, context: ServicerContext) -> messages.MatchesResponse:
         settings, spaces, response = request.settings, spaces_of(request.settings), messages.MatchesResponse()
+        filter, left_out = self._filter(settings, request.filter), list(request.left_out)
         for probe in request.probes:
             space, query = spaces[probe.vector], unpack(probe.query)
-            matches = _pack(self._store.nearest(settings.id, space, query, request.limit))
+            matches = _pack(self._store.nearest(settings.id, space, query, request.limit, None, filter, left_out))
             if matches.items and not isinstance(query, Sparse):
                 matches.sample.CopyFrom(pack(self._samples.scores(settings, space, query)))
             response.matches.append(matches)
@@ -32,8 +37,7 @@ class PointServicer(PointServiceServicer):
         spaces, response = spaces_of(request.settings), messages.MatchesResponse()
         for task in request.tasks:
             space, query = spaces[task.probe.vector], unpack(task.probe.query)
-            limit = len(task.items) * limits.PICTURES_PER_ITEM
-            response.matches.append(_pack(self._store.nearest(request.settings.id, space, query, limit, task.items)))
+            response.matches.append(_pack(best_parts(self._store, request.settings.id, space, query, task.items)))
         return response
 
     def GetHead(self, request: messages.GetHeadRequest, context: ServicerContext) -> messages.Head:
@@ -51,6 +55,23 @@ class PointServicer(PointServiceServicer):
             for vector in self._store.dense_vectors(request.settings.id, space, [point_id(request.item, 0)])
         }
         return messages.Head(fields=row.record.fields, vectors=pack_all(vectors))
+
+    def Matching(self, request: messages.MatchingRequest, context: ServicerContext) -> messages.MatchingResponse:
+        filter, ids = parse(request.filter), list(request.ids)
+        return _listed(self._store.heads(request.settings.id, filter, len(ids), ids) if ids else [])
+
+    def Browse(self, request: messages.BrowseRequest, context: ServicerContext) -> messages.MatchingResponse:
+        filter = self._filter(request.settings, request.filter)
+        return _listed(self._store.heads(request.settings.id, filter, request.limit))
+
+    def _filter(self, settings: CollectionSettings, text: str) -> Filter:
+        filter = parse(text)
+        self._field_names.check(settings, filter)
+        return filter
+
+
+def _listed(heads: list[Match]) -> messages.MatchingResponse:
+    return messages.MatchingResponse(ids=[head.item for head in heads], pieces=[head.piece for head in heads])
 
 
 def _pack(matches: list[Match]) -> messages.Matches:

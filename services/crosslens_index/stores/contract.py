@@ -9,11 +9,30 @@ import numpy as np
 import xxhash
 
 from crosslens.fields import Fields
+from crosslens.filters.tree import EVERYTHING, Filter
 from crosslens.tensors import Array, Dense, Sparse
+from crosslens_index.stores.payloads import (
+    COLUMN_INDEXES,
+    KEYWORDS,
+    NAMES,
+    ROWS,
+    IndexType,
+    Payload,
+    column_indexes,
+    payload_of,
+)
 
-ITEM, PIECE, PART, FIELDS = "item", "piece", "part", "fields"
+ITEM, PIECE, PART = "item", "piece", "part"
 NO_PIECE = -1
 SCROLL_PAGE = 512
+SEARCH_BREADTH = 256
+"""How many candidates a walk of the HNSW graph keeps, at least."""
+FIXED_INDEXES: Mapping[str, IndexType] = {
+    ITEM: "keyword",
+    PART: "integer",
+    NAMES: "keyword",
+    f"{ROWS}[].{KEYWORDS}": "keyword",
+}
 
 
 def point_id(item: str, part: int) -> str:
@@ -45,9 +64,18 @@ class Point:
     def id(self) -> str:
         return point_id(self.item, self.part)
 
-    @property
-    def payload(self) -> dict[str, Any]:
-        return {ITEM: self.item, PIECE: self.piece, PART: self.part, FIELDS: self.fields}
+
+def payloads_of(points: Sequence[Point]) -> tuple[list[Payload], dict[str, IndexType]]:
+    """Each point's payload, and the indexes that they call for. The parts of an item share its fields."""
+    shared = {item: payload_of(item, fields) for item, fields in {p.item: p.fields for p in points}.items()}
+    payloads = [{ITEM: p.item, PIECE: p.piece, PART: p.part, **shared[p.item]} for p in points]
+    return payloads, column_indexes(shared.values())
+
+
+def indexes_to_add(present: Collection[str], wanted: Mapping[str, IndexType]) -> dict[str, IndexType]:
+    """Those that are missing and that there is room for. A column with no index is filtered rightly, but slowly."""
+    room = max(0, len(FIXED_INDEXES) + COLUMN_INDEXES - len(present))
+    return {key: wanted[key] for key in [key for key in wanted if key not in present][:room]}
 
 
 def read_point(found: Any) -> Point:
@@ -85,9 +113,22 @@ class VectorStore(Protocol):
         """Return once everything written so far would outlast a crash."""
 
     def nearest(
-        self, collection: str, space: Space, query: Array, limit: int, items: Collection[str] | None = None
+        self,
+        collection: str,
+        space: Space,
+        query: Array,
+        limit: int,
+        items: Collection[str] | None = None,
+        filter: Filter = EVERYTHING,
+        left_out: Collection[str] = (),
     ) -> list[Match]:
-        """The best parts, of all items or of the given ones."""
+        """The best parts of the items that pass the filter. Among given `items`, the search is exact."""
+
+    def heads(self, collection: str, filter: Filter, limit: int, items: Collection[str] | None = None) -> list[Match]:
+        """The heads that pass the filter, of all items or of the given ones, by point id and with a score of 0."""
+
+    def field_names(self, collection: str, limit: int) -> list[str]:
+        """The paths that items have, as a filter spells them, the commonest first."""
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
         """The lowest ids among the points that have the vector."""

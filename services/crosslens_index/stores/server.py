@@ -1,68 +1,113 @@
 """A Qdrant server or cluster, through qdrant-client."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from qdrant_client import QdrantClient, models
 
 from crosslens.fields import Fields
+from crosslens.filters.tree import EVERYTHING, Filter
 from crosslens.tensors import Array, Dense, Sparse
-from crosslens_index.stores.contract import FIELDS, ITEM, PART, PIECE, SCROLL_PAGE, Match, Point, Space, read_point
+from crosslens_index.stores import conditions
+from crosslens_index.stores.contract import (
+    FIXED_INDEXES,
+    ITEM,
+    PART,
+    PIECE,
+    SCROLL_PAGE,
+    SEARCH_BREADTH,
+    Match,
+    Point,
+    Space,
+    indexes_to_add,
+    payloads_of,
+    read_point,
+)
+from crosslens_index.stores.payloads import NAMES, IndexType, column_indexes, payload_of
 
 
 class ServerStore:
     def __init__(self, client: QdrantClient) -> None:
         self._client = client
         self._known: dict[str, set[str]] = {}
+        self._indexes: dict[str, set[str]] = {}
 
     def ensure(self, collection: str, spaces: Sequence[Space]) -> None:
         missing = [space for space in spaces if not self._has(collection, space)]
         if missing and not self._client.collection_exists(_name(collection)):
             self._client.create_collection(_name(collection), vectors_config={})
-            self._client.create_payload_index(_name(collection), ITEM, models.PayloadSchemaType.KEYWORD)
+        self._add_indexes(collection, FIXED_INDEXES)
         for space in missing:
             self._client.create_vector_name(_name(collection), space.name, _config(space))
 
     def drop(self, collection: str) -> None:
         self._client.delete_collection(_name(collection))
         self._known.pop(collection, None)
+        self._indexes.pop(collection, None)
 
     def replace(self, collection: str, items: Collection[str], points: Sequence[Point]) -> None:
+        payloads, indexes = payloads_of(points)
+        self._add_indexes(collection, indexes)
         made = [
-            models.PointStruct(
-                id=p.id, vector={name: _to_qdrant(v) for name, v in p.vectors.items()}, payload=p.payload
-            )
-            for p in points
+            models.PointStruct(id=p.id, vector={name: _to_qdrant(v) for name, v in p.vectors.items()}, payload=payload)
+            for p, payload in zip(points, payloads, strict=True)
         ]
         if made:
             self._client.upsert(_name(collection), made)
-        kept: list[models.Condition] = [models.HasIdCondition(has_id=[p.id for p in points])] if points else []
-        self._client.delete(_name(collection), models.Filter(must=[_of_items(items)], must_not=kept))
+        kept = [{"has_id": [p.id for p in points]}] if points else []
+        self._client.delete(_name(collection), _where(conditions.parts(items) | {"must_not": kept}))
 
     def set_fields(self, collection: str, item: str, fields: Fields) -> None:
-        self._client.set_payload(_name(collection), {FIELDS: fields}, models.Filter(must=[_of_items([item])]))
+        payload = payload_of(item, fields)
+        self._add_indexes(collection, column_indexes([payload]))
+        self._client.set_payload(_name(collection), payload, _where(conditions.parts([item])))
 
     def flush(self, collection: str) -> None:
         """Each write has waited until the server logged and applied it."""
 
     def nearest(
-        self, collection: str, space: Space, query: Array, limit: int, items: Collection[str] | None = None
+        self,
+        collection: str,
+        space: Space,
+        query: Array,
+        limit: int,
+        items: Collection[str] | None = None,
+        filter: Filter = EVERYTHING,
+        left_out: Collection[str] = (),
     ) -> list[Match]:
         if not self._has(collection, space):
             return []
-        # Without a corpus, IDF would go on counting deleted points.
-        corpus = models.SearchParams(idf=models.IdfCorpusParams(corpus=models.Filter()))
+        only = conditions.parts(items, filter, left_out)
+        params = models.SearchParams(
+            hnsw_ef=max(limit, SEARCH_BREADTH),
+            exact=items is not None,
+            acorn=models.AcornSearchParams(enable=True),
+            # Without a corpus, IDF would go on counting deleted points.
+            idf=models.IdfCorpusParams(corpus=models.Filter()) if space.idf else None,
+        )
         found: list[Any] = self._client.query_points(
             _name(collection),
             _to_qdrant(query),
             using=space.name,
-            query_filter=None if items is None else models.Filter(must=[_of_items(items)]),
-            search_params=corpus if space.idf else None,
+            query_filter=_where(only) if only else None,
+            search_params=params,
             limit=limit,
             with_payload=[ITEM, PIECE],
         ).points
         return [Match(point.payload[ITEM], point.payload[PIECE], point.score) for point in found]
+
+    def heads(self, collection: str, filter: Filter, limit: int, items: Collection[str] | None = None) -> list[Match]:
+        if not self._client.collection_exists(_name(collection)):
+            return []
+        only = _where(conditions.heads(items, filter))
+        found: list[Any] = self._client.scroll(_name(collection), only, limit, with_payload=[ITEM, PIECE])[0]
+        return [Match(head.payload[ITEM], head.payload[PIECE], 0) for head in found]
+
+    def field_names(self, collection: str, limit: int) -> list[str]:
+        if not self._client.collection_exists(_name(collection)):
+            return []
+        return [str(hit.value) for hit in self._client.facet(_name(collection), NAMES, limit=limit).hits if hit.count]
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
         if not self._has(collection, space):
@@ -92,7 +137,7 @@ class ServerStore:
         return [np.array(record.vector[space.name], np.float32) for record in found if record.vector]
 
     def points(self, collection: str, items: Collection[str]) -> list[Point]:
-        found = self._scroll(collection, models.Filter(must=[_of_items(items)]), with_vector=True)
+        found = self._scroll(collection, _where(conditions.parts(items)), with_vector=True)
         return list(map(read_point, found))
 
     def items(self, collection: str) -> Iterator[str]:
@@ -108,6 +153,13 @@ class ServerStore:
             yield from found
             if offset is None:
                 return
+
+    def _add_indexes(self, collection: str, wanted: Mapping[str, IndexType]) -> None:
+        if collection not in self._indexes:
+            self._indexes[collection] = set(self._client.get_collection(_name(collection)).payload_schema)
+        for key, type in indexes_to_add(self._indexes[collection], wanted).items():
+            self._client.create_payload_index(_name(collection), key, models.PayloadSchemaType(type))
+            self._indexes[collection].add(key)
 
     def _has(self, collection: str, space: Space) -> bool:
         if space.name not in self._known.get(collection, ()) and self._client.collection_exists(_name(collection)):
@@ -130,8 +182,8 @@ def _config(space: Space) -> models.VectorNameConfig:
     return models.SparseVectorNameConfig(sparse=models.SparseVectorConfig(modifier=modifier))
 
 
-def _of_items(items: Collection[str]) -> models.FieldCondition:
-    return models.FieldCondition(key=ITEM, match=models.MatchAny(any=list(items)))
+def _where(condition: conditions.Condition) -> models.Filter:
+    return models.Filter.model_validate(condition)
 
 
 def _to_qdrant(vector: Array) -> Any:

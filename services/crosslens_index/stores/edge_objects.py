@@ -1,0 +1,64 @@
+"""Spaces, vectors, indexes and conditions as Qdrant Edge's objects."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import qdrant_edge as edge
+from qdrant_edge import UpdateOperation as Update
+
+from crosslens.tensors import Array, Sparse
+from crosslens_index.stores.conditions import Condition
+from crosslens_index.stores.contract import Space
+
+_HALF = edge.VectorStorageDatatype.Float16
+_INDEXES: dict[str, Any] = {
+    "keyword": edge.KeywordIndexParams,
+    "integer": edge.IntegerIndexParams,
+    "float": edge.FloatIndexParams,
+    "geo": edge.GeoIndexParams,
+}
+
+
+def config(spaces: Sequence[Space]) -> edge.EdgeConfig:
+    dense = {
+        s.name: edge.EdgeVectorParams(s.dimensions, edge.Distance.Dot, datatype=_HALF) for s in spaces if s.dimensions
+    }
+    sparse = {s.name: edge.EdgeSparseVectorParams(modifier=_modifier(s)) for s in spaces if not s.dimensions}
+    return edge.EdgeConfig(vectors=dense, sparse_vectors=sparse)
+
+
+def new_space(space: Space) -> Update:
+    if space.dimensions:
+        return Update.create_dense_vector(space.name, space.dimensions, edge.Distance.Dot, datatype=_HALF)
+    return Update.create_sparse_vector(space.name, _modifier(space))
+
+
+def new_index(key: str, type: str) -> Update:
+    """Without extra graph links for each value, which would multiply the time that a build takes."""
+    return Update.create_field_index(key, _INDEXES[type](enable_hnsw=False))
+
+
+def vector(array: Array) -> Any:
+    if isinstance(array, Sparse):
+        return edge.SparseVector(array.indices.tolist(), array.values.tolist())
+    return array.tolist()
+
+
+def where(condition: Condition) -> Any:
+    match condition:
+        case {"key": key, "match": {"any": values}}:
+            return edge.FieldCondition(key, match=edge.MatchAny(values))
+        case {"key": key, "range": bounds}:
+            return edge.FieldCondition(key, range=edge.RangeFloat(**bounds))
+        case {"key": key, "geo_radius": {"center": center, "radius": radius}}:
+            return edge.FieldCondition(key, geo_radius=edge.GeoRadius(edge.GeoPoint(**center), radius))
+        case {"nested": {"key": key, "filter": inner}}:
+            return edge.NestedCondition(key, where(inner))
+        case {"has_id": ids}:
+            return edge.HasIdCondition(set(ids))
+    clauses: dict[str, Any] = {clause: list(map(where, members)) for clause, members in condition.items()}
+    return edge.Filter(**clauses)
+
+
+def _modifier(space: Space) -> edge.Modifier | None:
+    return edge.Modifier.Idf if space.idf else None

@@ -1,0 +1,133 @@
+"""One collection's Qdrant Edge shard, and its folder."""
+
+import json
+import shutil
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import qdrant_edge as edge
+
+from crosslens_index.stores import edge_objects
+from crosslens_index.stores.contract import FIXED_INDEXES, SCROLL_PAGE, Space, indexes_to_add
+from crosslens_index.stores.payloads import IndexType
+
+DRAFT, OLD = ".draft", ".old"
+INDEXED_POINTS = "indexed_points"
+
+# A new index reads every payload with the GIL held. Above this size that is left to the next build.
+_QUICKLY_INDEXED = 20_000
+
+
+class Shard:
+    """`lock` guards each call of `edge`, so none meets a closed shard. `writing` comes first, and may be held long."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.lock, self.writing = threading.RLock(), threading.RLock()
+        self.closed = False
+        self.wanted_indexes: dict[str, IndexType] = {}
+        self.changed: set[str] | None = None
+        """While an index is built, the items written since the copy was taken."""
+        self.last_write = time.monotonic()
+        self._open()
+
+    def _open(self) -> None:
+        self.edge = edge.EdgeShard.load(str(self.folder))
+        # Edge has no call that lists a shard's vectors.
+        config = json.loads((self.folder / "edge_config.json").read_bytes())
+        self.spaces = {*config.get("vectors", ()), *config.get("sparse_vectors", ())}
+        self._indexes = set(self.edge.info().payload_schema)
+        note = self.folder / INDEXED_POINTS
+        self.indexed_points = int(note.read_text()) if note.exists() else 0
+        self.points_written = 0
+
+    def size(self) -> int:
+        with self.lock:
+            return self.edge.info().points_count
+
+    def add_space(self, space: Space) -> None:
+        with self.writing, self.lock:
+            if space.name not in self.spaces:
+                self.edge.update(edge_objects.new_space(space))
+                self.edge.flush()
+                self.spaces.add(space.name)
+
+    def add_indexes(self, wanted: Mapping[str, IndexType]) -> None:
+        with self.writing:
+            for key, type in indexes_to_add(self._indexes | self.wanted_indexes.keys(), wanted).items():
+                if self.size() > _QUICKLY_INDEXED:
+                    self.wanted_indexes[key] = type
+                    continue
+                with self.lock:
+                    self.edge.update(edge_objects.new_index(key, type))
+                    self.edge.flush()
+                self._indexes.add(key)
+
+    def write(self, updates: Sequence[edge.UpdateOperation], items: Sequence[str], points: int) -> None:
+        with self.writing, self.lock:
+            if self.changed is not None:
+                self.changed.update(items)
+            for update in updates:
+                self.edge.update(update)
+            self.points_written += points
+            self.last_write = time.monotonic()
+
+    def flush(self) -> None:
+        with self.lock:
+            self.edge.flush()
+
+    def pages(self, only: edge.Filter | None, payload: bool | list[str], *, vectors: bool) -> Iterator[list[Any]]:
+        offset = None
+        while True:
+            with self.lock:
+                if self.closed:
+                    return
+                found, offset = self.edge.scroll(edge.ScrollRequest(offset, SCROLL_PAGE, only, payload, vectors))
+            yield found
+            if offset is None:
+                return
+
+    def become(self, draft: Path) -> None:
+        """Swap the folder for a closed shard's. After a crash between the renames, `recover` puts the old one back."""
+        old = self.folder.with_suffix(OLD)
+        with self.lock:
+            self.edge.close()
+            try:
+                self.folder.rename(old)
+                draft.rename(self.folder)
+            finally:
+                if not self.folder.exists():
+                    old.rename(self.folder)
+                self._open()
+        self.wanted_indexes = indexes_to_add(self._indexes, self.wanted_indexes)
+        shutil.rmtree(old)
+
+    def close(self) -> None:
+        with self.writing, self.lock:
+            self.closed = True
+            self.edge.close()
+
+
+def create(folder: Path, spaces: Sequence[Space]) -> None:
+    """A shard is made beside its place and moved there, so that a crash leaves a whole one or none."""
+    draft = folder.with_suffix(DRAFT)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    shard = edge.EdgeShard.create(str(draft), edge_objects.config(spaces))
+    for key, type in FIXED_INDEXES.items():
+        shard.update(edge_objects.new_index(key, type))
+    shard.flush()
+    shard.close()
+    draft.rename(folder)
+
+
+def recover(parent: Path) -> None:
+    """Clear away what a crash left beside the shards."""
+    for old in parent.glob(f"*{OLD}"):
+        if not old.with_suffix("").exists():
+            old.rename(old.with_suffix(""))
+    for leftover in [*parent.glob(f"*{OLD}"), *parent.glob(f"*{DRAFT}")]:
+        shutil.rmtree(leftover, ignore_errors=True)
