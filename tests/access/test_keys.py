@@ -9,6 +9,7 @@ import pytest
 from google.protobuf import message_factory
 from google.protobuf.empty_pb2 import Empty
 from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from crosslens.client import Client
 from crosslens.errors import AlreadyExistsError, NotFoundError, PermissionDeniedError, UnauthenticatedError
@@ -59,6 +60,24 @@ def test_readiness_health_and_docs_need_no_key(keyed):
     with raw_channel(keyed) as channel:
         health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
         assert health.status == health.SERVING
+
+
+def test_reflection_needs_a_key(keyed):
+    asking = [reflection_pb2.ServerReflectionRequest(list_services="")]
+    with raw_channel(keyed) as channel:
+        ask = reflection_pb2_grpc.ServerReflectionStub(channel).ServerReflectionInfo
+        assert "KeyService" in str(list(ask(iter(asking), metadata=[("authorization", f"Bearer {keyed.secret}")])))
+        with pytest.raises(grpc.RpcError) as caught:
+            list(ask(iter(asking)))
+    assert caught.value.code() == grpc.StatusCode.UNAUTHENTICATED
+
+
+def test_endless_headers_are_cut_off(keyed):
+    trust = ssl.create_default_context(cafile=keyed.ca_file)
+    connection = HTTPSConnection(keyed.server.url.removeprefix("https://"), context=trust, timeout=30)
+    connection.send(b"GET /readyz HTTP/1.1\r\nX-Long: " + b"x" * 65_536)
+    assert connection.sock.recv(100).startswith(b"HTTP/1.1 400")
+    connection.close()
 
 
 def test_stranger_is_refused_before_the_request_is_sent(keyed):

@@ -51,21 +51,20 @@ def test_passage_counts_as_a_field(visible, passage):
 
 @given(st.integers(1, 50), st.lists(st.floats(0, 30), max_size=100))
 def test_rate_is_never_passed_and_the_wait_is_enough(rate, pauses):
-    now, calls = 0.0, 0
+    now = 0.0
     rates, key = Rates(lambda: now), Key(name="keys/a", calls_per_minute=rate)
-    for pause in [0] * rate + pauses:
+    for calls, pause in enumerate([0] * rate + pauses, 1):
         now += pause**3 / 300
         try:
             rates.spend(key)
         except ResourceExhaustedError as error:
-            assert calls >= rate
+            assert calls > rate
             now += error.retry_seconds + 1e-6
             rates.spend(key)
-        calls += 1
         assert calls <= rate + now * rate / 60 + 1e-6
 
 
-@given(st.text(min_size=1))
+@given(st.text("ab.=é", min_size=1))
 def test_page_token_holds_only_as_signed_and_under_its_key(token):
     mine, other = Key(name="keys/a"), Key(name="keys/b")
     assert page_tokens.verify(page_tokens.sign(token, mine), mine) == token

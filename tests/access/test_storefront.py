@@ -33,6 +33,7 @@ def test_hits_hold_only_its_fields(front):
 
 def test_forced_filter_holds_whatever_is_given(front):
     assert ids(front.search("cup")) == [0, 2, 4, 6, 8]
+    assert ids(front.search(filter="price:<5")) == [0, 2, 4]
     assert ids(front.search("cup", filter="price:<3 OR price:>6 OR id:5")) == [0, 2, 8]
     with pytest.raises(InvalidArgumentError):
         front.search("cup", filter="price:1) OR (price:3")
@@ -45,6 +46,18 @@ def test_hidden_field_is_refused_as_one_that_does_not_exist(front):
             front.search("cup", filter=f"price:1 OR NOT {field}.inner:<3")
         messages.add(str(caught.value).replace(field, "X"))
     assert messages == {'this key may name only the fields price, title, not "X"'}
+
+
+@pytest.mark.parametrize(("forced", "given"), [("", "costs:1"), ("stat:live", "")])
+def test_advice_on_an_unknown_field_names_no_hidden_one(keyed, store, forced, given):
+    with pytest.raises(InvalidArgumentError, match=r"cost|stat"):
+        store.search("cup", filter=forced or given)
+    with (
+        keyed.client(keyed.key(fields=["costs"], filter=forced)) as client,
+        pytest.raises(InvalidArgumentError) as caught,
+    ):
+        client.collection("store").search("cup", filter=given)
+    assert not any(hidden in str(caught.value) for hidden in ("cost", "stat"))
 
 
 def test_filtered_item_seems_not_to_exist(front, store):

@@ -47,7 +47,8 @@ def _limited_search(call: Call, request: SearchRequest) -> SearchResponse:
         if error.field != "filter":
             raise
         # The caller's own filter has parsed. What is said of it further in may name any field, or quote the key's.
-        raise InvalidArgumentError("filter", "it is too large, or does not suit the collection's fields") from None
+        reason = "it or the key's own filter names a field that no item has, or together they are too large"
+        raise InvalidArgumentError("filter", reason) from None
     if key.fields:
         trim(response, key.fields)
     return response
