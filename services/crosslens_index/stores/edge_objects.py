@@ -19,12 +19,12 @@ _INDEXES: dict[str, Any] = {
 }
 
 
-def config(spaces: Sequence[Space]) -> edge.EdgeConfig:
+def config(spaces: Sequence[Space], **settings: Any) -> edge.EdgeConfig:
     dense = {
         s.name: edge.EdgeVectorParams(s.dimensions, edge.Distance.Dot, datatype=_HALF) for s in spaces if s.dimensions
     }
     sparse = {s.name: edge.EdgeSparseVectorParams(modifier=_modifier(s)) for s in spaces if not s.dimensions}
-    return edge.EdgeConfig(vectors=dense, sparse_vectors=sparse)
+    return edge.EdgeConfig(vectors=dense, sparse_vectors=sparse, **settings)
 
 
 def new_space(space: Space) -> Update:

@@ -43,12 +43,12 @@ def _supervise(arguments: list[str]) -> int:
 def _build(folder: Path, indexes: Mapping[str, str]) -> None:
     import qdrant_edge as edge  # The supervisor needs none of these.
 
-    from crosslens_index.stores.edge_objects import new_index
-    from crosslens_index.stores.edge_shard import INDEXED_POINTS
+    from crosslens_index.stores.edge_objects import config, new_index
+    from crosslens_index.stores.edge_shard import INDEXED_POINTS, spaces_in
 
     graph = edge.HnswIndexConfig(m=16, ef_construct=128, full_scan_threshold=_FULL_SCAN_KILOBYTES)
     everything = edge.EdgeOptimizersConfig(indexing_threshold=1, default_segment_number=2)
-    shard = edge.EdgeShard.load(str(folder), edge.EdgeConfig(hnsw_config=graph, optimizers=everything))
+    shard = edge.EdgeShard.load(str(folder), config(spaces_in(folder), hnsw_config=graph, optimizers=everything))
     for key, type in indexes.items():
         shard.update(new_index(key, type))
     shard.flush()

@@ -36,9 +36,7 @@ class Shard:
 
     def _open(self) -> None:
         self.edge = edge.EdgeShard.load(str(self.folder))
-        # Edge has no call that lists a shard's vectors.
-        config = json.loads((self.folder / "edge_config.json").read_bytes())
-        self.spaces = {*config.get("vectors", ()), *config.get("sparse_vectors", ())}
+        self.spaces = {space.name for space in spaces_in(self.folder)}
         self._indexes = set(self.edge.info().payload_schema)
         note = self.folder / INDEXED_POINTS
         self.indexed_points = int(note.read_text()) if note.exists() else 0
@@ -122,6 +120,13 @@ def create(folder: Path, spaces: Sequence[Space]) -> None:
     shard.flush()
     shard.close()
     draft.rename(folder)
+
+
+def spaces_in(folder: Path) -> list[Space]:
+    """Edge has no call that lists a shard's vectors."""
+    config = json.loads((folder / "edge_config.json").read_bytes())
+    named = config.get("vectors", {}) | config.get("sparse_vectors", {})
+    return [Space(name, params.get("size"), params.get("modifier") == "idf") for name, params in named.items()]
 
 
 def recover(parent: Path) -> None:
