@@ -55,3 +55,8 @@ def album(tmp_path):
     folder.mkdir()
     subjects = sorted(DEMO.iterdir())
     return folder, {p.stem: str(shutil.copy(p, folder / f"IMG_{n:04}.jpg")) for n, p in enumerate(subjects)}
+
+
+@pytest.fixture
+def ingest(server, name):
+    return lambda *arguments, exits=0: server.home.json("ingest", *arguments, "-c", name, exits=exits)

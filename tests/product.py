@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "demo/photos"
 DATA = Path(os.environ.get("CROSSLENS_TEST_DATA", ROOT.parent / "shared/data"))
 COMMAND = str(Path(sys.executable).with_name("crosslens"))
+NOTHING = {"added": 0, "updated": 0, "unchanged": 0, "removed": 0, "skipped": 0, "failed": 0, "failures": []}
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are absent: set CROSSLENS_TEST_DATA")
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import grpc
 
+from crosslens.internal.v1.maintenance_pb2_grpc import add_MaintenanceServiceServicer_to_server
 from crosslens.v1.collections_pb2_grpc import add_CollectionServiceServicer_to_server
 from crosslens.v1.items_pb2_grpc import add_ItemServiceServicer_to_server
 from crosslens.v1.jobs_pb2_grpc import add_JobServiceServicer_to_server
@@ -29,6 +30,8 @@ class GatewayService(Service):
     def register(self, server: grpc.Server) -> None:
         """The private port is the home's owner's, who may do and name anything."""
         add_servicers(self._servicers(confined=False), server)
+        maintenance: Any = Relay(self.context.peers.maintenance)
+        add_MaintenanceServiceServicer_to_server(maintenance, server)
 
     def public_servicers(self) -> dict[str, Guarded]:
         return {name: Guarded(self.context, name, each) for name, each in self._servicers(confined=True).items()}

@@ -6,6 +6,7 @@ import grpc
 
 from crosslens.internal.v1.keyring_pb2_grpc import add_KeyringServiceServicer_to_server
 from crosslens.internal.v1.ledger_pb2_grpc import add_LedgerServiceServicer_to_server
+from crosslens.internal.v1.maintenance_pb2_grpc import add_MaintenanceServiceServicer_to_server
 from crosslens.internal.v1.points_pb2_grpc import add_PointServiceServicer_to_server
 from crosslens.settings import Settings
 from crosslens.v1.collections_pb2_grpc import add_CollectionServiceServicer_to_server
@@ -19,6 +20,7 @@ from crosslens_index.servicers.collections import CollectionServicer
 from crosslens_index.servicers.jobs import JobServicer
 from crosslens_index.servicers.keys import KeyringServicer
 from crosslens_index.servicers.ledger import LedgerServicer
+from crosslens_index.servicers.maintenance import MaintenanceServicer
 from crosslens_index.servicers.points import PointServicer
 from crosslens_index.state import State
 from crosslens_index.stores.contract import VectorStore
@@ -35,6 +37,7 @@ class IndexService(Service):
         add_PointServiceServicer_to_server(PointServicer(self._state), server)
         add_CollectionServiceServicer_to_server(CollectionServicer(self._state), server)
         add_JobServiceServicer_to_server(JobServicer(self._state), server)
+        add_MaintenanceServiceServicer_to_server(MaintenanceServicer(self._state), server)
         add_KeyringServiceServicer_to_server(KeyringServicer(self._state), server)
 
     def tasks(self) -> Tasks:

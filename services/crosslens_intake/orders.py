@@ -9,8 +9,9 @@ from crosslens.locations import under_roots
 from crosslens.settings import Settings
 from crosslens.signals import check_signals
 from crosslens.v1.collections_pb2 import Source
+from crosslens_intake.sources.catalogue.reader import check_catalogue
 from crosslens_intake.sources.folder.exclusions import Exclusions
-from crosslens_intake.sources.kinds import resolve_source
+from crosslens_intake.sources.kinds import is_catalogue, resolve_source
 
 
 def check_order(settings: Settings, order: IngestOrder) -> None:
@@ -25,6 +26,9 @@ def check_order(settings: Settings, order: IngestOrder) -> None:
     for number, source in enumerate(request.sources):
         check_path(settings, source, f"sources[{number}]", confined=order.confined)
         paths.append(resolve_source(source, f"sources[{number}]"))
+    for path in paths:
+        if request.columns and is_catalogue(path, request.columns):
+            check_catalogue(path, request.columns)
     request.sources[:] = dict.fromkeys(map(str, paths))
     if request.moved_from:
         check_path(settings, request.moved_from, "moved_from", confined=False)

@@ -5,14 +5,7 @@ import pytest
 
 from crosslens.errors import FailedPreconditionError, NotFoundError
 from crosslens.v1.jobs_pb2 import Job
-from tests.product import DEMO, photo
-
-NOTHING = {"added": 0, "updated": 0, "unchanged": 0, "removed": 0, "skipped": 0, "failed": 0, "failures": []}
-
-
-@pytest.fixture
-def ingest(server, name):
-    return lambda *arguments, exits=0: server.home.json("ingest", *arguments, "-c", name, exits=exits)
+from tests.product import DEMO, NOTHING, photo
 
 
 def test_second_ingest_takes_only_what_changed(ingest, collection, album):

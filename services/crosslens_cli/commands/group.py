@@ -8,12 +8,13 @@ from crosslens_cli.commands.ingest import ingest
 from crosslens_cli.commands.items import items
 from crosslens_cli.commands.jobs import jobs
 from crosslens_cli.commands.keys import keys
+from crosslens_cli.commands.maintenance import backup, check, restore
 from crosslens_cli.commands.search import search
 from crosslens_cli.commands.serve import serve
 
 
 @click.group(
-    commands=[ingest, search, serve, collections, items, jobs, keys],
+    commands=[ingest, search, serve, collections, items, jobs, keys, check, backup, restore],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="crosslens")

@@ -78,7 +78,7 @@ class Scanner:
         try:
             self._check(path)
             if is_catalogue(path, columns):
-                yield from read_catalogue(path, columns)
+                yield from read_catalogue(path, columns, Path(self._moved_from) if self._moved_from else None)
             else:
                 yield from self._walk.folder(scan.source) if path.is_dir() else self._walk.file(path)
             return

@@ -7,6 +7,7 @@ from crosslens.internal.v1.image_pb2_grpc import ImageServiceStub
 from crosslens.internal.v1.intake_pb2_grpc import IntakeServiceStub
 from crosslens.internal.v1.keyring_pb2_grpc import KeyringServiceStub
 from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
+from crosslens.internal.v1.maintenance_pb2_grpc import MaintenanceServiceStub
 from crosslens.internal.v1.points_pb2_grpc import PointServiceStub
 from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceStub
 from crosslens.internal.v1.text_pb2_grpc import TextServiceStub
@@ -25,6 +26,7 @@ class Peers:
         self.ranking = RankingServiceStub(channels["ranking"])
         self.points = PointServiceStub(channels["index"])
         self.ledger = LedgerServiceStub(channels["index"])
+        self.maintenance = MaintenanceServiceStub(channels["index"])
         self.keyring = KeyringServiceStub(channels["index"])
         self.collections = CollectionServiceStub(channels["index"])
         self.jobs = JobServiceStub(channels["index"])

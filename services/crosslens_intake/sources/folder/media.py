@@ -1,8 +1,8 @@
 """Tells from a file's name, and failing that from its first bytes, whether it is one that Crosslens reads."""
 
 import filetype
-from crosslens.media import PICTURE_SUFFIXES, RAW_SUFFIXES
 
+from crosslens.media import PICTURE_SUFFIXES, RAW_SUFFIXES
 from crosslens.signals import Medium
 
 TEXT_SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown", ".html", ".htm", ".xhtml"})

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from crosslens.media import RAW_SUFFIXES
-
 from crosslens.locations import printable
+from crosslens.media import RAW_SUFFIXES
 from crosslens_intake.sources.findings import FileEntry, Finding, Skipped, Unreadable
 from crosslens_intake.sources.folder.exclusions import Exclusions
 from crosslens_intake.sources.folder.media import medium_of, suffix_of
