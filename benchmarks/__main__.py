@@ -4,9 +4,15 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import quality, speed
+from benchmarks import quality, speed, upkeep
 
-PARTS = {"ingest": speed.ingestion, "search": speed.search, "quality": quality.measure}
+PARTS = {
+    "ingest": speed.ingestion,
+    "search": speed.search,
+    "quality": quality.measure,
+    "unchanged": upkeep.unchanged,
+    "busy": upkeep.busy,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)

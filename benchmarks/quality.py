@@ -42,7 +42,7 @@ def score(
 
 
 def measure(data: Path, scratch: Path) -> None:
-    with Server(Home(scratch / "home")) as server, Client(server.grpc) as client:
+    with Server(Home(scratch / "home"), "--root", data) as server, Client(server.grpc) as client:
 
         def ingested(catalogue: Path) -> CollectionClient:
             collection = client.collection(f"{catalogue.parent.name}-{catalogue.stem}")

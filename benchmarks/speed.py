@@ -26,13 +26,13 @@ def ingestion(data: Path, scratch: Path) -> None:
         "5-megapixel files": list(islice(cycle(camera), _CAMERA_FILES)),
     }
     for number, (label, originals) in enumerate(kinds.items()):
-        turns = _copies(originals, scratch / f"files-{number}")
+        turns = copies(originals, scratch / f"files-{number}")
         theirs = ours = 0.0
-        with Server(Home(scratch / f"served-{number}")) as server, Client(server.grpc) as client:
+        with Server(Home(scratch / f"served-{number}"), "--root", scratch) as server, Client(server.grpc) as client:
             for folder in turns:
-                theirs += _seconds(peer.ingest, sorted(folder.iterdir()))
-                ours += _seconds(lambda source: client.wait(client.collection().ingest(source)), folder)
-        cold = _seconds(Home(scratch / f"alone-{number}").run, "ingest", *turns)
+                theirs += seconds(peer.ingest, sorted(folder.iterdir()))
+                ours += seconds(lambda source: client.wait(client.collection().ingest(source)), folder)
+        cold = seconds(Home(scratch / f"alone-{number}").run, "ingest", *turns)
         print(f"ingest {label}: peer {len(originals) / theirs:.1f} a second, its model loaded")
         print(f"  a running server: {len(originals) / ours:.1f} a second, {theirs / ours:.2f}×")
         print(f"  crosslens ingest, start-up included: {len(originals) / cold:.1f} a second, {theirs / cold:.2f}×")
@@ -57,12 +57,10 @@ def search(data: Path, scratch: Path) -> None:
         for _ in range(_QUERIES // _TURN):
             for way, ask in ways.items():
                 time.sleep(0.3)  # The last one's threads spin for a while.
-                times[way] += [_seconds(ask, captions.pop()) for _ in range(_TURN)]
-        for way, seconds in times.items():
-            print(
-                f"text search, {way}: {median(seconds) * 1000:.1f} ms, {median(times['peer']) / median(seconds):.2f}×"
-            )
-        by_picture = median(_seconds(lambda path: photos.search(image=path), path) for path in pictures[:50])
+                times[way] += [seconds(ask, captions.pop()) for _ in range(_TURN)]
+        for way, taken in times.items():
+            print(f"text search, {way}: {median(taken) * 1000:.1f} ms, {median(times['peer']) / median(taken):.2f}×")
+        by_picture = median(seconds(lambda path: photos.search(image=path), path) for path in pictures[:50])
         print(f"picture search, gRPC: {by_picture * 1000:.1f} ms")
         print(f"crosslens search, with a server: {_command_seconds(home):.2f} s")
         process = psutil.Process(server.process.pid)
@@ -71,7 +69,7 @@ def search(data: Path, scratch: Path) -> None:
     print(f"crosslens search, with no server: {_command_seconds(home):.2f} s")
 
 
-def _copies(originals: list[Path], root: Path) -> list[Path]:
+def copies(originals: list[Path], root: Path) -> list[Path]:
     """A folder for each turn. The copies differ in a trailing number, so that no cache knows them."""
     folders = [root / str(turn) for turn in range(_INGEST_TURNS)]
     for number, (original, folder) in enumerate(zip(originals, cycle(folders))):
@@ -81,10 +79,10 @@ def _copies(originals: list[Path], root: Path) -> list[Path]:
 
 
 def _command_seconds(home: Home) -> float:
-    return median(_seconds(home.run, "search", f"{count} dogs on a beach") for count in range(5))
+    return median(seconds(home.run, "search", f"{count} dogs on a beach") for count in range(5))
 
 
-def _seconds(work: Callable[..., object], *arguments: object) -> float:
+def seconds(work: Callable[..., object], *arguments: object) -> float:
     begun = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - begun

@@ -21,7 +21,8 @@ def test_passages_end_with_sentences():
 
 
 def test_markup_is_dropped_and_blocks_stay_apart():
-    page = b"<title>A &amp; B</title><style>p{}</style><p>un<b>bro</b>ken<!-- no --> caf\xc3\xa9</p><li>one</li><li>two</li>"
+    page = b"<title>A &amp; B</title><style>p{}</style>"
+    page += b"<p>un<b>bro</b>ken<!-- no --> caf\xc3\xa9</p><li>one</li><li>two</li>"
     document = read_document(page, "a.html")
     assert (document.title, document.text.split()) == ("A & B", ["unbroken", "café", "one", "two"])
     assert read_document(b"# Hi\n[link](http://a.example)", "a.md").text.split() == ["Hi", "link"]
