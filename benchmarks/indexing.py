@@ -33,6 +33,7 @@ def indexing(data: Path, scratch: Path) -> None:
     made = latent @ random.normal(size=(LATENT, DIMENSIONS)) + 3 * random.normal(size=(len(clusters), DIMENSIONS))
     made = (made / np.linalg.norm(made, axis=1, keepdims=True)).astype(np.float16).astype(np.float32)
     vectors, queries = made[:POINTS], made[POINTS:]
+    distances = -queries @ vectors.T
     prices, groups = random.integers(100, size=POINTS), clusters[:POINTS] % 10
 
     def put(store: EdgeStore, numbers: range) -> None:
@@ -44,8 +45,7 @@ def indexing(data: Path, scratch: Path) -> None:
     def report(store: EdgeStore, when: str) -> None:
         for text, passes in FILTERS.items():
             filter, allowed, seconds, found = parse(text), passes(prices, groups), [], 0
-            for query in queries:
-                exact = np.argsort(np.where(allowed, -(vectors @ query), np.inf))[:10]
+            for query, exact in zip(queries, np.argsort(np.where(allowed, distances, np.inf))[:, :10], strict=True):
                 start = time.perf_counter()
                 matches = store.nearest("bench", SPACE, query, DEPTH, filter=filter)
                 seconds.append(time.perf_counter() - start)

@@ -112,9 +112,11 @@ class EdgeStore:
         return [Match(head.payload[ITEM], head.payload[PIECE], 0) for head in found]
 
     def field_names(self, collection: str, limit: int) -> list[str]:
+        # Without a filter, a facet would go on counting deleted points.
+        request = edge.FacetRequest(NAMES, limit, filter=where(conditions.heads(None, EVERYTHING)))
         with self._reading(collection) as shard:
             return (
-                [str(hit.value) for hit in shard.facet(edge.FacetRequest(NAMES, limit)) if hit.count] if shard else []
+                [str(hit.value) for hit in shard.facet(request) if hit.count] if shard else []
             )
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:

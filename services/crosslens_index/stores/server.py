@@ -107,7 +107,9 @@ class ServerStore:
     def field_names(self, collection: str, limit: int) -> list[str]:
         if not self._client.collection_exists(_name(collection)):
             return []
-        return [str(hit.value) for hit in self._client.facet(_name(collection), NAMES, limit=limit).hits if hit.count]
+        # Without a filter, a facet would go on counting deleted points.
+        found = self._client.facet(_name(collection), NAMES, _where(conditions.heads(None, EVERYTHING)), limit)
+        return [str(hit.value) for hit in found.hits if hit.count]
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
         if not self._has(collection, space):

@@ -171,6 +171,8 @@ def test_set_fields_replaces_what_filters_see(store):
     assert passing(store, "patched", '"net weight":<3') == ["a"]
     assert sorted(store.field_names("patched", 9)) == ['"net weight"', "price"]
     assert [head.item for head in store.heads("patched", parse("price:5"), 9, ["a", "b", "absent"])] == ["b"]
+    store.replace("patched", ["a"], [])
+    assert store.field_names("patched", 9) == ["price"]
 
 
 def test_columns_beyond_the_indexed_ones_are_filtered_too(store):
