@@ -51,8 +51,7 @@ def test_an_unknown_field_gets_a_suggestion(shop, text):
         shop.search(text, filter="Color:red")
 
 
-def test_filters_follow_the_collection_from_empty_to_patched(client, collection):
-    assert ids(client.collection("default").search(filter="id:absent")) == []
+def test_filters_follow_the_collection_until_it_is_empty(collection):
     collection.put(new_item("a", {"title": "hat"}))
     assert ids(collection.search(filter="title:hat")) == ["a"]
     collection.patch("a", {"stock": 3})

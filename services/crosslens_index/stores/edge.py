@@ -94,7 +94,8 @@ class EdgeStore:
             params=edge.SearchParams(
                 hnsw_ef=max(limit, SEARCH_BREADTH),
                 exact=items is not None,
-                acorn=edge.AcornSearchParams(enable=True),
+                # A plain walk loses its way even when half of the points pass a filter.
+                acorn=edge.AcornSearchParams(enable=True, max_selectivity=1),
                 # Without a corpus, IDF would go on counting deleted points.
                 idf=edge.IdfParams(edge.Filter()) if space.idf else None,
             ),
@@ -115,9 +116,7 @@ class EdgeStore:
         # Without a filter, a facet would go on counting deleted points.
         request = edge.FacetRequest(NAMES, limit, filter=where(conditions.heads(None, EVERYTHING)))
         with self._reading(collection) as shard:
-            return (
-                [str(hit.value) for hit in shard.facet(request) if hit.count] if shard else []
-            )
+            return [str(hit.value) for hit in shard.facet(request) if hit.count] if shard else []
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
         having = edge.Filter(must=[edge.HasVectorCondition(space.name)])

@@ -91,6 +91,7 @@ class Indexer:
                     raise _AbandonedError
                 if changed:
                     self._catch_up(draft, sorted(changed))
+                self._go_on(after=0.05)  # Searches that waited for that step get their turn before the next.
                 shard.become(draft)
         finally:
             shard.changed = None
@@ -119,6 +120,7 @@ class Indexer:
         """Copy the changed items as they now are, in steps that each hold the GIL only briefly."""
         copy = edge.EdgeShard.load(str(draft))
         try:
+            self._go_on(after=0.05)
             for start in range(0, len(items), SCROLL_PAGE):
                 these = where(conditions.parts(items[start : start + SCROLL_PAGE]))
                 copy.update(Update.delete_points_by_filter(these))

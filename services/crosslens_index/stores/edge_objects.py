@@ -34,8 +34,8 @@ def new_space(space: Space) -> Update:
 
 
 def new_index(key: str, type: str) -> Update:
-    """Without extra graph links for each value, which would multiply the time that a build takes."""
-    return Update.create_field_index(key, _INDEXES[type](enable_hnsw=False))
+    """Mapped from disk, so that a shard opens quickly. Extra graph links for each value would slow a build."""
+    return Update.create_field_index(key, _INDEXES[type](enable_hnsw=False, memory=edge.Memory.Cached))
 
 
 def vector(array: Array) -> Any:

@@ -55,14 +55,15 @@ class Shard:
 
     def add_indexes(self, wanted: Mapping[str, IndexType]) -> None:
         with self.writing:
-            for key, type in indexes_to_add(self._indexes | self.wanted_indexes.keys(), wanted).items():
-                if self.size() > _QUICKLY_INDEXED:
-                    self.wanted_indexes[key] = type
-                    continue
-                with self.lock:
-                    self.edge.update(edge_objects.new_index(key, type))
-                    self.edge.flush()
-                self._indexes.add(key)
+            missing = indexes_to_add(self._indexes | self.wanted_indexes.keys(), wanted)
+            if missing and self.size() > _QUICKLY_INDEXED:
+                self.wanted_indexes |= missing
+            elif missing:
+                for key, type in missing.items():
+                    with self.lock:
+                        self.edge.update(edge_objects.new_index(key, type))
+                self.flush()
+                self._indexes |= missing.keys()
 
     def write(self, updates: Sequence[edge.UpdateOperation], items: Sequence[str], points: int) -> None:
         with self.writing, self.lock:

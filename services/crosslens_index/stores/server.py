@@ -82,7 +82,7 @@ class ServerStore:
         params = models.SearchParams(
             hnsw_ef=max(limit, SEARCH_BREADTH),
             exact=items is not None,
-            acorn=models.AcornSearchParams(enable=True),
+            acorn=models.AcornSearchParams(enable=True, max_selectivity=1),
             # Without a corpus, IDF would go on counting deleted points.
             idf=models.IdfCorpusParams(corpus=models.Filter()) if space.idf else None,
         )
