@@ -43,6 +43,8 @@ def indexing(data: Path, scratch: Path) -> None:
         store.flush("bench")
 
     def report(store: EdgeStore, when: str) -> None:
+        for query in queries:  # The first use of each mapped page is slow.
+            store.nearest("bench", SPACE, query, DEPTH)
         for text, passes in FILTERS.items():
             filter, allowed, seconds, found = parse(text), passes(prices, groups), [], 0
             for query, exact in zip(queries, np.argsort(np.where(allowed, distances, np.inf))[:, :10], strict=True):

@@ -20,6 +20,7 @@ from crosslens_index.stores.contract import (
     ITEM,
     PART,
     PIECE,
+    SCROLL_PAGE,
     SEARCH_BREADTH,
     Match,
     Point,
@@ -66,7 +67,9 @@ class EdgeStore:
         leftovers = where(conditions.parts(items) | {"must_not": [{"has_id": [p.id for p in points]}]})
         shard = self._get(collection)
         shard.add_indexes(indexes)
-        shard.write([Update.upsert_points(made), Update.delete_points_by_filter(leftovers)], list(items), len(made))
+        # In steps, so that searches get their turn while a long text is written.
+        steps = [Update.upsert_points(made[start : start + SCROLL_PAGE]) for start in range(0, len(made), SCROLL_PAGE)]
+        shard.write([*steps, Update.delete_points_by_filter(leftovers)], list(items), len(made))
 
     def set_fields(self, collection: str, item: str, fields: Fields) -> None:
         shard, payload = self._get(collection), payload_of(item, fields)

@@ -66,11 +66,12 @@ class Shard:
                 self._indexes |= missing.keys()
 
     def write(self, updates: Sequence[edge.UpdateOperation], items: Sequence[str], points: int) -> None:
-        with self.writing, self.lock:
+        with self.writing:
             if self.changed is not None:
                 self.changed.update(items)
             for update in updates:
-                self.edge.update(update)
+                with self.lock:
+                    self.edge.update(update)
             self.points_written += points
             self.last_write = time.monotonic()
 
