@@ -1,8 +1,10 @@
+import contextlib
+
 import pytest
 
 from crosslens.client import new_item
 from crosslens.errors import InvalidArgumentError
-from tests.product import photo
+from tests.product import eventually, photo
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +59,12 @@ def test_filters_follow_the_collection_until_it_is_empty(collection):
     collection.patch("a", {"stock": 3})
     assert ids(collection.search(filter="stock:>0")) == ["a"]
     collection.delete("a")
-    assert ids(collection.search("hat", filter="anything:x")) == []
+
+    def any_field_is_accepted():
+        with contextlib.suppress(InvalidArgumentError):
+            return ids(collection.search("hat", filter="anything:x")) == []
+
+    eventually(any_field_is_accepted)  # A delete returns before Qdrant has it.
 
 
 def test_the_command_and_http_take_a_filter(shop, server, http):
