@@ -20,6 +20,7 @@ from crosslens_index.stores.contract import (
     ITEM,
     PART,
     PIECE,
+    SCROLL_PAGE,
     SEARCH_BREADTH,
     Match,
     Point,
@@ -66,7 +67,9 @@ class EdgeStore:
         leftovers = where(conditions.parts(items) | {"must_not": [{"has_id": [p.id for p in points]}]})
         shard = self._get(collection)
         shard.add_indexes(indexes)
-        shard.write([Update.upsert_points(made), Update.delete_points_by_filter(leftovers)], list(items), len(made))
+        # In steps, so that searches get their turn while a long text is written.
+        steps = [Update.upsert_points(made[start : start + SCROLL_PAGE]) for start in range(0, len(made), SCROLL_PAGE)]
+        shard.write([*steps, Update.delete_points_by_filter(leftovers)], list(items), len(made))
 
     def set_fields(self, collection: str, item: str, fields: Fields) -> None:
         shard, payload = self._get(collection), payload_of(item, fields)
@@ -94,7 +97,8 @@ class EdgeStore:
             params=edge.SearchParams(
                 hnsw_ef=max(limit, SEARCH_BREADTH),
                 exact=items is not None,
-                acorn=edge.AcornSearchParams(enable=True),
+                # A plain walk loses its way even when half of the points pass a filter.
+                acorn=edge.AcornSearchParams(enable=True, max_selectivity=1),
                 # Without a corpus, IDF would go on counting deleted points.
                 idf=edge.IdfParams(edge.Filter()) if space.idf else None,
             ),
@@ -112,10 +116,10 @@ class EdgeStore:
         return [Match(head.payload[ITEM], head.payload[PIECE], 0) for head in found]
 
     def field_names(self, collection: str, limit: int) -> list[str]:
+        # Without a filter, a facet would go on counting deleted points.
+        request = edge.FacetRequest(NAMES, limit, filter=where(conditions.heads(None, EVERYTHING)))
         with self._reading(collection) as shard:
-            return (
-                [str(hit.value) for hit in shard.facet(edge.FacetRequest(NAMES, limit)) if hit.count] if shard else []
-            )
+            return [str(hit.value) for hit in shard.facet(request) if hit.count] if shard else []
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
         having = edge.Filter(must=[edge.HasVectorCondition(space.name)])
