@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import quality, speed, upkeep
+from benchmarks import indexing, quality, speed, upkeep
 
 PARTS = {
     "ingest": speed.ingestion,
@@ -12,6 +12,7 @@ PARTS = {
     "quality": quality.measure,
     "unchanged": upkeep.unchanged,
     "busy": upkeep.busy,
+    "indexing": indexing.indexing,
 }
 
 if __name__ == "__main__":

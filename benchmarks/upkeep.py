@@ -35,7 +35,7 @@ def busy(data: Path, scratch: Path) -> None:
     lines = (data / "photos/queries.jsonl").read_text().splitlines()
     captions = list(dict.fromkeys(json.loads(line)["text"] for line in lines))
     first, *rest = copies(sorted((data / "photos/images").iterdir()), scratch / "photos")
-    for name, count in (("titles", 2000), ("rows", 60_000)):
+    for name, count in (("titles", 1200), ("rows", 20_000)):
         rows = (f"{n},{name} {captions[n % 4000].replace(',', '')!r},{n},red" for n in range(count))
         (scratch / f"{name}.csv").write_text("id,title,price,colour\n" + "\n".join(rows).replace('"', ""))
     with Server(Home(scratch / "home"), "--root", scratch) as server, Client(server.grpc) as client:

@@ -1,5 +1,6 @@
 """Starts all seven services in this process, each as a gRPC server on a private port."""
 
+import sys
 import threading
 
 from crosslens.inference.models import DEFAULT_MODEL, find_model
@@ -37,6 +38,8 @@ class Embedded:
     """Answers requests from the start. Queued work is done only after `start_working`."""
 
     def __init__(self, settings: Settings) -> None:
+        # A search changes threads dozens of times, and each time may wait this long for bulk work to free the GIL.
+        sys.setswitchinterval(0.001)
         self._servers = {name: new_server(name, settings.credential) for name in SERVICES}
         self.addresses = {name: f"127.0.0.1:{s.add_insecure_port('127.0.0.1:0')}" for name, s in self._servers.items()}
         peers = Peers(self.addresses, settings.credential)

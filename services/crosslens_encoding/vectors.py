@@ -1,6 +1,7 @@
 """Runs features through the encoders of a collection's signals."""
 
 from crosslens.internal.v1.records_pb2 import Batch, CollectionSettings, Tensors
+from crosslens.priority import give_way
 from crosslens.signals import stored_vectors
 from crosslens.tensors import pack, unpack
 from crosslens.wiring.stages import Stages
@@ -25,5 +26,6 @@ def encode(settings: CollectionSettings, features: Tensors, *, query: bool) -> T
 def encode_batch(batch: Batch) -> None:
     for item in batch.items:
         for part in item.parts:
+            give_way()
             part.vectors.CopyFrom(encode(batch.settings, part.features, query=False))
             part.ClearField("features")

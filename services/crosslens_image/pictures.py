@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from crosslens import limits
 from crosslens.fields import Fields
 from crosslens.internal.v1.records_pb2 import FileFacts, StoredFile, Tensor
+from crosslens.priority import give_way
 from crosslens.wiring.blobs import content_key
 from crosslens.wiring.feature_cache import FeatureCache, digest_of
 from crosslens.wiring.originals import UnreadableFileError, read_original
@@ -35,6 +36,7 @@ class Examiner:
 
     def examine(self, picture: StoredFile, facts: FileFacts | None, fetched: bytes | None = None) -> Examined:
         """`facts` are given for a file whose metadata is wanted, and `fetched` for a URL that has just been read."""
+        give_way()
         features = self._cached(picture.digest) if picture.digest else {}
         known = picture.digest and facts is None and len(features) == len(self._wanted)
         if known and fetched is None and self._has_thumbnail(picture.digest):
@@ -50,6 +52,7 @@ class Examiner:
         missing = {name: extractor for name, extractor in self._wanted.items() if name not in features}
         sidecars = None if facts is None else tuple(self._sidecars(facts))
         decoded = self._decoders.decode(Order(data, preprocessings(missing), not self._has_thumbnail(digest), sidecars))
+        give_way()
         for name, feature in extract(decoded, missing).items():
             self._cache.put(missing[name].version, digest, feature)
             features[name] = feature

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from crosslens.fields import from_struct
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem
+from crosslens.priority import give_way
 from crosslens.records import fields_of
 from crosslens.tensors import unpack_all
 from crosslens.v1.jobs_pb2 import Failure
@@ -46,6 +47,7 @@ def _write(store: VectorStore, collection_id: str, rows: Sequence[ItemRow], fres
     replaced: list[str] = []
     points: list[Point] = []
     for row in rows:
+        give_way()
         if row.record is None:
             replaced.append(row.id)
             row.searchable, row.errors = False, []
@@ -61,6 +63,7 @@ def _write(store: VectorStore, collection_id: str, rows: Sequence[ItemRow], fres
         row.indexed_revision = row.revision
     if replaced:
         store.replace(collection_id, replaced, points)
+    give_way()
     store.flush(collection_id)
 
 

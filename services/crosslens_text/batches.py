@@ -7,6 +7,7 @@ from crosslens import limits
 from crosslens.errors import UnavailableError
 from crosslens.fields import to_struct
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, Passages, Tensor
+from crosslens.priority import give_way
 from crosslens.records import texts_in
 from crosslens.signals import extractors
 from crosslens.tensors import pack
@@ -30,6 +31,7 @@ def extract_batch(stages: Stages[Extractor], context: Context, stopping: threadi
         for start in range(0, len(wanting), _TEXTS_AT_ONCE):
             if stopping.is_set():
                 raise UnavailableError("the text service is stopping")
+            give_way()
             some = wanting[start : start + _TEXTS_AT_ONCE]
             # The model reads only so far, so it gets a passage without the words that are added to the first.
             read = [passage or text if extractor.stands_in_for_pictures else text for _, text, passage in some]

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from grpc import ServicerContext
 
 from crosslens import paging
+from crosslens.priority import urgent
 from crosslens.v1.search_pb2 import SearchRequest, SearchResponse
 from crosslens.v1.search_pb2_grpc import SearchServiceServicer
 from crosslens.wiring.service import Context
@@ -19,6 +20,7 @@ class SearchServicer(SearchServiceServicer):
         self._context, self._peers, self._pages = context, context.peers, Pages()
         self._pool = ThreadPoolExecutor(32, thread_name_prefix="clauses")
 
+    @urgent()
     def Search(self, request: SearchRequest, context: ServicerContext) -> SearchResponse:
         size = paging.page_size(request.page_size)
         listing, offset = self._pages.resume(request) if request.page_token else (self._begin(request), 0)

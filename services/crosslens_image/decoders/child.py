@@ -4,12 +4,14 @@ import faulthandler
 import io
 import os
 import pickle
+import signal
 import sys
 from contextlib import suppress
 
 from PIL import Image
 
 from crosslens.inference.preprocessing import to_pixels
+from crosslens.priority import be_nice
 from crosslens_image.decoders.orders import Decoded, Order
 from crosslens_image.decoding import UnreadablePictureError, decode
 from crosslens_image.metadata import describe
@@ -40,6 +42,8 @@ def _thumbnail(picture: Image.Image) -> bytes:
 
 def serve(patience: float, idle_seconds: float) -> None:
     """faulthandler's timer runs outside Python, so it ends even a decoder that is stuck in C."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business.
+    be_nice()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not pass for an answer.
     with suppress(EOFError, BrokenPipeError):

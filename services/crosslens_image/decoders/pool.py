@@ -61,7 +61,6 @@ class Decoders:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is the parent's business.
         )
         self._children.add(child)
         return child

@@ -13,7 +13,9 @@ from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.tables import batches, jobs
 
 IN_FLIGHT = 3
-_SIZES = {"vectors": 32, "fields": 256}
+Kind: TypeAlias = Literal["media", "texts", "fields"]
+"""What an entry needs: the vectors of its files, those of its texts alone, or only its fields set."""
+_SIZES: dict[Kind, int] = {"media": 32, "texts": 128, "fields": 256}
 
 Outcome: TypeAlias = Literal["added", "updated", "retried", "removed", "refreshed"]
 
@@ -25,11 +27,11 @@ class Entry(NamedTuple):
     """How the job counts the item if all goes well."""
 
 
-def create(db: Connection, collection_id: str, job_id: int | None, work: Sequence[tuple[Entry, bool]]) -> None:
-    """`work` says of each entry whether it needs vectors. Those that do not have a lane of their own, and overtake."""
+def create(db: Connection, collection_id: str, job_id: int | None, work: Sequence[tuple[Entry, Kind]]) -> None:
+    """Each kind has a lane of its own, so quick work overtakes slow."""
     rows = []
     for kind, size in _SIZES.items():
-        entries = [entry for entry, needs_vectors in work if needs_vectors == (kind == "vectors")]
+        entries = [entry for entry, needs in work if needs == kind]
         owner = {"collection_id": collection_id, "job_id": job_id, "lane": _lane(collection_id, job_id, kind)}
         rows += [owner | {"entries": entries[start : start + size]} for start in range(0, len(entries), size)]
     if rows:

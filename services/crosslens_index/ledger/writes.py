@@ -3,16 +3,18 @@
 import time
 from collections.abc import Iterable, Sequence
 
+import xxhash
 from sqlalchemy import Connection
 
 from crosslens.errors import NotFoundError
 from crosslens.fields import check_fields
 from crosslens.internal.v1.ledger_pb2 import Move, Removal
 from crosslens.internal.v1.records_pb2 import Record
-from crosslens.records import fields_of
+from crosslens.priority import give_way
+from crosslens.records import fields_of, media_of
 from crosslens.v1.items_pb2 import Patch
 from crosslens_index.ledger import batches, items, records
-from crosslens_index.ledger.batches import Entry, Outcome
+from crosslens_index.ledger.batches import Entry, Kind, Outcome
 from crosslens_index.ledger.items import ItemRow
 
 
@@ -32,7 +34,13 @@ class Writes:
         """`retry` says whether to work again on an unchanged item that had errors."""
         rows = self._load(record.id for record in given)
         for record, origin in zip(given, origins or [""] * len(given), strict=True):
+            give_way()
             row = rows.setdefault(record.id, ItemRow(record.id))
+            record.fingerprint = xxhash.xxh3_128_digest(record.SerializeToString(deterministic=True))
+            same = record.source and row.record and row.record.fingerprint == record.fingerprint
+            if same and not (row.pending or row.errors):  # Most of a source that is read again ends here.
+                self.unchanged += 1
+                continue
             old, new = row.record, records.succeed(row.record or Record(), record)
             self.released |= records.blob_keys(record) - records.blob_keys(new)
             outcome: Outcome = "updated" if old is not None and row.searchable else "added"
@@ -91,7 +99,7 @@ class Writes:
     def save(self) -> int:
         """Store the rows, and batches for those that need work. Returns how many do."""
         items.save(self._db, self._collection_id, list(self._changed.values()))
-        work = [(entry, self._changed[entry.id].needs_vectors) for entry in self._entries.values()]
+        work = [(entry, _kind(self._changed[entry.id])) for entry in self._entries.values()]
         batches.create(self._db, self._collection_id, self._job_id, work)
         return len(work)
 
@@ -120,3 +128,7 @@ class Writes:
         self._changed[row.id] = row
         if entry:
             self._entries[row.id] = entry
+
+
+def _kind(row: ItemRow) -> Kind:
+    return ("media" if media_of(row.record) else "texts") if row.record and row.needs_vectors else "fields"

@@ -13,6 +13,7 @@ from qdrant_edge import UpdateOperation as Update
 
 from crosslens.fields import Fields
 from crosslens.filters.tree import EVERYTHING, Filter
+from crosslens.priority import give_way
 from crosslens.tensors import Array, Dense
 from crosslens_index.stores import conditions, edge_shard
 from crosslens_index.stores.contract import (
@@ -65,6 +66,7 @@ class EdgeStore:
             for p, payload in zip(points, payloads, strict=True)
         ]
         leftovers = where(conditions.parts(items) | {"must_not": [{"has_id": [p.id for p in points]}]})
+        give_way()
         shard = self._get(collection)
         shard.add_indexes(indexes)
         # In steps, so that searches get their turn while a long text is written.

@@ -5,6 +5,7 @@ import time
 
 from crosslens.internal.v1.ledger_pb2 import Reading, ReportRequest
 from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
+from crosslens.priority import give_way
 
 _PIECE_ENTRIES = 512
 _PIECE_SECONDS = 1
@@ -22,6 +23,7 @@ class Reporter:
         self._begin()
 
     def send_if_due(self) -> None:
+        give_way()
         piece = self.piece
         entries = len(piece.records) + len(piece.failures) + len(piece.moves) + len(piece.removals)
         if entries >= _PIECE_ENTRIES or time.monotonic() - self._begun > _PIECE_SECONDS:

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from crosslens.fields import Value
+from crosslens.priority import give_way
 from crosslens_intake.sources.catalogue.rows import Place, Row
 from crosslens_intake.sources.catalogue.values.dates import read_date
 from crosslens_intake.sources.catalogue.values.numbers import Readings, read_number, read_price
@@ -74,6 +75,7 @@ def survey_columns(rows: Iterable[Row], *, typed: bool) -> dict[str, ColumnSurve
     """Variants are surveyed with the products, so that a field has one type in both."""
     surveys: dict[str, ColumnSurvey] = defaultdict(ColumnSurvey)
     for product in rows:
+        give_way()
         for row in (product, *product.variants):
             for name, cell in zip(row.names, row.cells, strict=True):
                 if (survey := surveys[name]).texts < _PLAINLY_TEXT:

@@ -2,8 +2,10 @@
 
 import mmap
 import sys
+import threading
 from collections import deque
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from crosslens.inference.preprocessing import Pixels
 from crosslens.inference.siglip.installation import install
 from crosslens.inference.siglip.tokens import TokenTable
 from crosslens.inference.towers import Vectors
+from crosslens.priority import give_way, with_nice_threads
 
 
 def settings(tower: str, precision: str) -> dict[str, object]:
@@ -56,7 +59,7 @@ class Network:
 
 class SiglipImageTower:
     def __init__(self, model: Model) -> None:
-        self._network, self.precision = _load(install(model).compiled, "image")
+        self._network, self.precision = with_nice_threads(partial(_load, install(model).compiled, "image"))
 
     def embed(self, pixels: Sequence[Pixels]) -> Vectors:
         return self._network.embed(pixels)
@@ -67,9 +70,17 @@ class SiglipTextTower:
         installation = install(model)
         self._network, self.precision = _load(installation.compiled, "text")
         self._table = TokenTable(installation.weights)
+        self._bulk = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return self._network.embed(map(self._table.rows, texts))
+        if len(texts) < 2:
+            return self._network.embed(map(self._table.rows, texts))
+        with self._bulk:  # One long call at a time, so that a query has at most one text before it.
+            return self._network.embed(map(self._rows_in_turn, texts))
+
+    def _rows_in_turn(self, text: str) -> np.ndarray:
+        give_way()
+        return self._table.rows(text)
 
 
 def _load(folder: Path, tower: str) -> tuple[Network, str]:

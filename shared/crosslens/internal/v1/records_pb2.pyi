@@ -94,10 +94,13 @@ class Record(_message.Message):
     PATCHES_FIELD_NUMBER: _builtins.int
     DOCUMENT_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
+    FINGERPRINT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The item's id."""
     source: _builtins.str
     """The folder or catalogue that it came from. Empty for an item put through the API."""
+    fingerprint: _builtins.bytes
+    """The hash of the record as it was last given."""
     @_builtins.property
     def fields(self) -> _struct_pb2.Struct:
         """Its fields, as its source or its put gave them."""
@@ -128,10 +131,11 @@ class Record(_message.Message):
         patches: _struct_pb2.Struct | None = ...,
         document: Global___StoredFile | None = ...,
         file: Global___FileFacts | None = ...,
+        fingerprint: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "fields", b"fields", "file", b"file", "patches", b"patches"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "fields", b"fields", "file", b"file", "id", b"id", "patches", b"patches", "pictures", b"pictures", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "fields", b"fields", "file", b"file", "fingerprint", b"fingerprint", "id", b"id", "patches", b"patches", "pictures", b"pictures", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
