@@ -16,19 +16,20 @@ _PAUSE_PER_SECOND_OF_READING = 10
 _RETRY_SECONDS = 3600
 
 
-def keep_watching(server: str | None, start: Callable[..., Job], as_json: bool) -> None:
+def keep_watching(server: str | None, collection: str, start: Callable[..., Job], as_json: bool) -> None:
     with suppress(KeyboardInterrupt):
         while True:
             # If the server or the hosting command goes, wait for it or take over.
             with suppress(UnavailableError), open_session(server) as session:
-                _watch(session, start, as_json)
+                _watch(session, collection, start, as_json)
             time.sleep(_LEAST_PAUSE_SECONDS)
 
 
-def _watch(session: Session, start: Callable[..., Job], as_json: bool) -> None:
+def _watch(session: Session, collection: str, start: Callable[..., Job], as_json: bool) -> None:
     told: object = None
     reading_seconds, retried = 0.0, time.monotonic()
     while True:
+        next(session.client.list_jobs(collection), None)  # Raises once the collection has been deleted.
         begun = time.monotonic()
         if retry := begun - retried > _RETRY_SECONDS:
             retried = begun

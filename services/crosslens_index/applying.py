@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from google.protobuf.struct_pb2 import Struct
 from sqlalchemy import Connection
 
 from crosslens.fields import from_struct
@@ -11,9 +12,11 @@ from crosslens.priority import give_way
 from crosslens.records import fields_of
 from crosslens.tensors import unpack_all
 from crosslens.v1.jobs_pb2 import Failure
-from crosslens_index.ledger import batches, collections, contents, items, jobs, records
+from crosslens_index.ledger import batches, collections, contents, items, jobs, labels, records
 from crosslens_index.ledger.batches import Entry
+from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.items import ItemRow
+from crosslens_index.ledger.writes import Writes
 from crosslens_index.spaces import spaces_of
 from crosslens_index.stores.contract import NO_PIECE, Point, VectorStore
 
@@ -35,12 +38,24 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
         store.ensure(claimed.collection_id, list(spaces_of(batch.settings).values()))
         _write(store, claimed.collection_id, due, fresh)
         items.save(db, claimed.collection_id, due)
+        relabelled = labels.reassigned(db, claimed.collection_id, [row for row in due if row.id in fresh])
         contents.update(db, claimed.collection_id, due)
+        labels.remember(db, claimed.collection_id, [row for row in due if row.id not in relabelled])
+        _relabel(db, claimed, relabelled)
         collections.advance_generation(db, claimed.collection_id)
     batches.finish(db, batch.id, left=[entry for entry in entries if rows[entry.id].pending])
     if claimed.job_id:
         finished = [(entry, rows[entry.id]) for entry in entries if not rows[entry.id].pending]
         _count(db, claimed.job_id, finished if claimed.counted else [])
+
+
+def _relabel(db: Connection, claimed: AnyRow, patches: Mapping[str, Struct]) -> None:
+    if patches:
+        writes = Writes(db, claimed.collection_id, claimed.job_id)
+        writes.relabel(patches)
+        work = writes.save()
+        if claimed.job_id:
+            jobs.tally(db, claimed.job_id, {"total": work}, ())
 
 
 def _write(store: VectorStore, collection_id: str, rows: Sequence[ItemRow], fresh: Mapping[str, BatchItem]) -> None:

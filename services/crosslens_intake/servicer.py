@@ -17,7 +17,7 @@ class IntakeServicer(IntakeServiceServicer):
         self._context = context
 
     def Ingest(self, order: IngestOrder, context: ServicerContext) -> Job:
-        check_order(self._context.settings, order)
+        check_order(self._context, order)
         return self._context.peers.ledger.StartJob(order)
 
     def PutItems(self, order: PutOrder, context: ServicerContext) -> Empty:

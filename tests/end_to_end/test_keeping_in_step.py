@@ -1,3 +1,4 @@
+import itertools
 import os
 import shutil
 import signal
@@ -151,3 +152,63 @@ def test_watch_follows_new_and_deleted_files_and_never_writes_to_the_source(serv
     watcher.send_signal(signal.SIGINT)
     assert "Traceback" not in watcher.communicate()[1]
     assert set(map(str, folder.iterdir())) == wanted
+
+
+def labels_of(collection):
+    return {
+        os.path.basename(path): item.fields["label"]
+        for path, item in by_path(collection).items()
+        if "label" in item.fields
+    }
+
+
+def test_labels_follow_their_photos_when_files_are_renumbered_swapped_or_pruned(ingest, collection, tmp_path):
+    def move(*names):
+        for new, old in itertools.pairwise(names):
+            (tmp_path / f"{old}.jpg").rename(tmp_path / f"{new}.jpg")
+
+    for number, subject in enumerate(("cat", "horse", "rocket"), 1):
+        (tmp_path / f"{number}.jpg").write_bytes(photo(subject))
+    ingest(tmp_path)
+    for number, label in ((1, "Tibbles"), (2, "Dobbin")):
+        collection.patch(by_path(collection)[str(tmp_path / f"{number}.jpg")].id, {"label": label})
+    move(4, 3, 2, 1)
+    (tmp_path / "1.jpg").write_bytes(photo("coins"))
+    ingest(tmp_path)
+    assert labels_of(collection) == {"2.jpg": "Tibbles", "3.jpg": "Dobbin"}
+    move(9, 2, 4, 9)
+    ingest(tmp_path)
+    assert labels_of(collection) == {"4.jpg": "Tibbles", "3.jpg": "Dobbin"}
+    (tmp_path / "3.jpg").write_bytes(photo("horse") + b"edited")
+    (tmp_path / "4.jpg").unlink()
+    ingest(tmp_path, "--prune")
+    (tmp_path / "7.jpg").write_bytes(photo("cat"))
+    ingest(tmp_path)
+    assert labels_of(collection) == {"7.jpg": "Tibbles", "3.jpg": "Dobbin"}
+    assert [hit.fields["path"] for hit in collection.search("tibbles", signals="words").hits] == [
+        str(tmp_path / "7.jpg")
+    ]
+
+
+def test_folder_that_is_suddenly_empty_is_pruned_only_when_confirmed(ingest, album):
+    folder, paths = album
+    (folder / "nas/2019").mkdir(parents=True)
+    for subject in ("cat", "coins"):
+        shutil.move(paths[subject], folder / "nas/2019")
+    ingest(folder)
+    shutil.rmtree(folder / "nas/2019")
+    assert "suddenly empty" in ingest(folder, "--prune", exits=1)["failures"][0]["reason"]
+    assert ingest(folder, "--prune", "--yes")["removed"] == 2
+
+
+def test_relocating_to_a_folder_without_the_files_is_refused(ingest, server, name, album, tmp_path):
+    ingest(album[0])
+    (tmp_path / "wrong").mkdir()
+    refused = server.home.run("ingest", tmp_path / "wrong", "--moved-from", album[0], "-c", name, exits=2)
+    assert "has none of the files" in refused.stderr
+
+
+def test_catalogue_that_takes_over_anothers_ids_says_so(ingest, server, name, tmp_path):
+    ingest(rows(tmp_path / "a.csv", [1]))
+    (tmp_path / "b.csv").write_text("id,title\n1,Lamp")
+    assert "a.csv were replaced" in server.home.run("ingest", tmp_path / "b.csv", "-c", name).stderr

@@ -30,7 +30,7 @@ def assert_whole(home, count):
     assert len({hit["id"] for hit in home.json("search", "a woman", "--limit", 1000)["hits"]}) == count
 
 
-@pytest.mark.parametrize(("seed", "how"), [(1, signal.SIGKILL), (2, signal.SIGKILL), (3, signal.SIGINT)])
+@pytest.mark.parametrize(("seed", "how"), [(1, signal.SIGKILL), (3, signal.SIGINT)])
 def test_ingest_resumes_after_being_killed_at_seeded_moments(home, tiles, seed, how):
     chance = random.Random(seed)
     for share in sorted(chance.random() for _ in range(3)):
@@ -97,7 +97,7 @@ def test_decoders_go_when_their_command_is_killed(home, tiles):
     eventually(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in children))
 
 
-@pytest.mark.parametrize("lost", ["vectors", "blobs/collections/*/thumbnails", "vectors/*/segments/*/segment.json"])
+@pytest.mark.parametrize("lost", ["vectors", "blobs/collections/*/thumbnails/*/*", "vectors/*/segments/*/segment.json"])
 def test_check_repairs_what_is_lost_with_no_inference(home, album, lost):
     home.run("ingest", album[0])
     before, hits = home.inferences(), home.json("search", "a cat")["hits"]

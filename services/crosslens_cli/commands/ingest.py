@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +19,16 @@ def _roles(_context: click.Context, _parameter: click.Parameter, pairs: tuple[st
     if wrong := [pair for pair in pairs if "=" not in pair]:
         raise click.BadParameter(f'"{wrong[0]}" is not of the form ROLE=NAME, such as title=Name')
     return {role.strip().lower(): name for role, _, name in (pair.partition("=") for pair in pairs)}
+
+
+def _anchored(pattern: str, sources: tuple[str, ...]) -> str:
+    """A path from here into a source, as the shell completes it, means that path."""
+    folder = pattern.rstrip("/").rpartition("/")[0]
+    if folder and not Path(pattern).is_absolute() and Path(folder).is_dir():
+        path = Path(folder).resolve() / Path(pattern).name
+        if any(path.is_relative_to(Path(source).resolve()) for source in sources):
+            return str(path)
+    return pattern
 
 
 @click.command()
@@ -48,6 +59,8 @@ def ingest(
     Run it again to take in what is new, changed or moved. It exits with 1 if anything could not be read.
     """
 
+    how["exclude"] = [_anchored(pattern, sources) for pattern in how["exclude"]]
+
     def start(client: Client, **changes: Any) -> Job:
         return client.collection(collection).ingest(*sources, **how | changes)
 
@@ -58,5 +71,5 @@ def ingest(
         job = run_job(server, partial(start, confirm_prune=True), as_json)
     if watch:
         say("Watching for changes." + " Deleted files stay unless you add --prune." * (not how["prune"]))
-        keep_watching(server, start, as_json)
+        keep_watching(server, collection, start, as_json)
     exit_after(job)

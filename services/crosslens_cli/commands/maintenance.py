@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from zipfile import ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 import click
 from google.protobuf.empty_pb2 import Empty
@@ -52,8 +52,8 @@ def check(as_json: bool) -> None:
 def backup(file: Path, collection: str) -> None:
     """Write a collection to FILE, with its vectors, thumbnails and uploads. It works while serving."""
     _on_this_machine()
-    if file.exists() and not (is_zipfile(file) and _has_manifest(file)):
-        raise click.BadParameter(f"{file} exists, and is not a backup that could be replaced", param_hint="FILE")
+    if file.exists() and _collection_in(file) != collection:
+        raise click.BadParameter(f'{file} exists, and is not a backup of "{collection}"', param_hint="FILE")
     with open_session(None) as session:
         request = BackupRequest(collection=names.collection_name(collection), path=str(file))
         saved = MaintenanceServiceStub(session.client.channel).Backup(request)
@@ -75,6 +75,9 @@ def restore(file: str, collection: str | None) -> None:
         say(f'Restored "{name}", with {session.client.get_collection(name).item_count:,} items.')
 
 
-def _has_manifest(file: Path) -> bool:
-    with ZipFile(file) as archive:
-        return "manifest.json" in archive.namelist()
+def _collection_in(file: Path) -> str | None:
+    try:
+        with ZipFile(file) as archive:
+            return str(json.loads(archive.read("manifest.json"))["name"])
+    except (OSError, BadZipFile, KeyError, ValueError, TypeError):
+        return None

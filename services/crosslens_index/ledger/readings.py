@@ -68,11 +68,17 @@ def report(db: Connection, request: ReportRequest, lease_seconds: float) -> Writ
     if job is None or job.attempt != request.attempt or not job.reading:
         return None
     writes = Writes(db, job.collection_id, job.id)
-    writes.put(request.records, request.origins, retry=not IngestOrder.FromString(job.request).request.no_retry)
+    order = IngestOrder.FromString(job.request)
+    writes.put(request.records, request.origins, retry=not order.request.no_retry)
     writes.move(request.moves)
     writes.prune(request.removals)
     work = writes.save()
-    notices = [*job.notices, *request.notices]
+    replaced = [
+        f"Items from {source} were replaced, since their ids are used here too. To keep both, use two collections"
+        for source in writes.replaced
+        if source != order.request.moved_from
+    ]
+    notices = list(dict.fromkeys([*job.notices, *request.notices, *replaced]))
     jobs.change(db, job.id, reading=not request.last, lease=time.time() + lease_seconds, notices=notices)
     counts = {"total": work, "unchanged": writes.unchanged, "skipped": request.skipped}
     counts["unconfirmed_removals"] = request.unconfirmed_removals

@@ -70,6 +70,16 @@ contents = Table(
     Index("ix_contents_digest", "collection_id", "digest"),
 )
 
+# What the user gave a file, by its bytes, so that it finds the file again under any name.
+labels = Table(
+    "labels",
+    metadata,
+    _collection_id(primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("item_id", Text, nullable=False),
+    Column("patches", LargeBinary, nullable=False),
+)
+
 jobs = Table(
     "jobs",
     metadata,

@@ -1,9 +1,11 @@
 """Accepts puts, patches and deletes. Each gives its item a new revision."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 import xxhash
+from google.protobuf.struct_pb2 import Struct
 from sqlalchemy import Connection
 
 from crosslens.errors import NotFoundError
@@ -13,7 +15,7 @@ from crosslens.internal.v1.records_pb2 import Record
 from crosslens.priority import give_way
 from crosslens.records import fields_of, media_of
 from crosslens.v1.items_pb2 import Patch
-from crosslens_index.ledger import batches, items, records
+from crosslens_index.ledger import batches, items, labels, records
 from crosslens_index.ledger.batches import Entry, Kind, Outcome
 from crosslens_index.ledger.items import ItemRow
 
@@ -29,6 +31,8 @@ class Writes:
         """The blobs that no item needs once the transaction is committed."""
         self.added: list[str] = []
         self.unchanged = 0
+        self.replaced: Counter[str] = Counter()
+        """How many rows of each other catalogue were replaced by rows with their ids."""
 
     def put(self, given: Sequence[Record], origins: Sequence[str] = (), *, retry: bool = True) -> None:
         """`retry` says whether to work again on an unchanged item that had errors."""
@@ -45,6 +49,8 @@ class Writes:
             self.released |= records.blob_keys(record) - records.blob_keys(new)
             outcome: Outcome = "updated" if old is not None and row.searchable else "added"
             if old is None or not records.same_item(old, new):
+                if old and old.source and record.source not in ("", old.source) and not old.HasField("file"):
+                    self.replaced[old.source] += 1
                 self._revise(row, new, Entry(row.id, origin, outcome), retry=bool(row.errors))
             elif row.pending:
                 # Whoever sent this must be able to wait for it, though another batch may get there first.
@@ -88,8 +94,18 @@ class Writes:
                 self._revise(row, new, Entry(row.id, "", "updated"))
 
     def delete(self, ids: Sequence[str]) -> None:
-        for row in self._existing(ids).values():
+        rows = list(self._existing(ids).values())
+        labels.forget(self._db, self._collection_id, rows)
+        for row in rows:
             self._revise(row, None, Entry(row.id, "", "removed"))
+
+    def relabel(self, patches: Mapping[str, Struct]) -> None:
+        for row in self._load(patches).values():
+            if row.record and row.record.patches != patches[row.id]:
+                labels.forget(self._db, self._collection_id, [row])
+                new = Record.FromString(row.record.SerializeToString())
+                new.patches.CopyFrom(patches[row.id])
+                self._revise(row, new, Entry(row.id, row.id, "refreshed"))
 
     def refresh(self, rows: Iterable[ItemRow]) -> None:
         """Have the items' vectors made again."""

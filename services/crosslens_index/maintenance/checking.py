@@ -9,7 +9,7 @@ from crosslens.internal.v1.maintenance_pb2 import CheckResponse
 from crosslens.wiring.blobs import collection_prefix
 from crosslens_index.ledger import batches, collections, items, readings, records
 from crosslens_index.ledger.collections import AnyRow
-from crosslens_index.maintenance.holdings import derived_keys, disposable_key, dispose
+from crosslens_index.maintenance.holdings import derived_keys, disposable_key, dispose, is_damaged
 from crosslens_index.state import State
 
 logger = logging.getLogger(__name__)
@@ -40,6 +40,9 @@ def _check_collection(state: State, db: Connection, collection: AnyRow, report: 
     blobs, label = state.context.blobs, f'collection "{collection.name}"'
     indexed, queued = _indexed(state, collection, report), batches.queued_ids(db, collection.id)
     present = set(blobs.keys_under(collection_prefix(collection.id)))
+    for key in [key for key in present if is_damaged(key, blobs)]:
+        blobs.delete(key)
+        present.remove(key)
     unused, lacking = set(present), defaultdict(list)
     for rows in items.pages(db, collection.id, _PAGE):
         report.items += len(rows)

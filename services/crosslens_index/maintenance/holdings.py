@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
-from crosslens.internal.v1.records_pb2 import Record
+from google.protobuf.message import DecodeError
+
+from crosslens.internal.v1.records_pb2 import Passages, Record
 from crosslens.locations import is_url
-from crosslens.wiring.blobs import collection_prefix, content_key
+from crosslens.wiring.blobs import CONTENT_KINDS, Blobs, collection_prefix, content_key
+from crosslens.wiring.feature_cache import digest_of
 from crosslens_index.state import State
 
 
@@ -17,6 +20,20 @@ def derived_keys(collection_id: str, record: Record) -> Iterator[str]:
                 yield content_key(collection_id, "fetched", picture.digest)
     if record.document.digest:
         yield content_key(collection_id, "passages", record.document.digest)
+
+
+def is_damaged(key: str, blobs: Blobs) -> bool:
+    """Only a blob that can be made again is looked at."""
+    *_, kind, _, digest = key.split("/")
+    data = (blobs.read(key) or b"") if kind in CONTENT_KINDS and not digest.startswith(".") else None
+    if data is None:
+        return False
+    if kind == "thumbnails":
+        return not (data.startswith(b"\xff\xd8") and data.endswith(b"\xff\xd9"))
+    try:
+        return digest_of(data) != digest if kind == "fetched" else not Passages.FromString(data).texts
+    except DecodeError:
+        return True
 
 
 def disposable_key(collection_id: str) -> str:

@@ -21,7 +21,7 @@ from crosslens.records import fields_of
 from crosslens.signals import check_signals
 from crosslens.tensors import unpack_all
 from crosslens.wiring.blobs import collection_prefix
-from crosslens_index.ledger import collections, contents, items, readings, sources
+from crosslens_index.ledger import collections, contents, items, labels, readings, sources
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.maintenance.backup import BACKUP_FORMAT, BLOBS, ITEMS, MANIFEST
 from crosslens_index.maintenance.holdings import disposable_key, dispose
@@ -106,6 +106,7 @@ def _restore_ledger(db: Connection, archive: ZipFile, manifest: BackupManifest) 
         rows = [_row(collection.id, item) for item in page.items]
         items.save(db, collection.id, rows)
         contents.update(db, collection.id, rows)
+        labels.remember(db, collection.id, rows)
         pending += [item.record.id for item in page.items if item.pending]
     job = readings.start_refresh(db, collection, pending) if pending else None
     return RestoreResponse(collection=collections.describe(db, collection), job=job)

@@ -1,12 +1,14 @@
 """Settles what has become of the items that a reading did not see."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from crosslens.internal.v1.ledger_pb2 import ListRecordsRequest, Reading, Removal
 from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
 from crosslens.internal.v1.records_pb2 import Record
+from crosslens.locations import printable
 from crosslens_intake.reading.moves import Arrivals, has_vanished, path_of
 from crosslens_intake.reading.reporter import Reporter
 from crosslens_intake.reading.scan import Scan, Scanner
@@ -26,8 +28,9 @@ def settle(
         return
     arrivals, gone = Arrivals(arrived), {scan.source: list[Removal]() for scan in scans}
     seen = {item_id for scan in scans for item_id in scan.ids}
-    held = Counter[str]()
-    for record in _records(ledger, reading.collection_id):
+    emptied_folder = cache(_emptied_folder)
+    held, emptied = Counter[str](), defaultdict[str, Counter[Path]](Counter)
+    for record in records_of(ledger, reading.collection_id):
         if request.moved_from and record.source and Path(record.source).is_relative_to(request.moved_from):
             # Left behind, it belongs to the new place, and can be pruned from there.
             record.source = request.sources[0]
@@ -41,18 +44,42 @@ def settle(
             path = path_of(record) if is_file else None
             if record.id not in seen and (not path or scanner.exclusions.covers(str(path)) or has_vanished(path)):
                 gone[source].append(Removal(id=record.id, source=record.source))
+                if path and (folder := emptied_folder(path.parent)):
+                    emptied[source][folder] += 1
         reporter.send_if_due()
     for scan in scans:
         if gone[scan.source]:
-            _prune(reporter, scan, gone[scan.source], held[scan.source], confirmed=request.confirm_prune)
+            worry = (
+                "" if request.confirm_prune else _worry(len(gone[scan.source]), held[scan.source], emptied[scan.source])
+            )
+            _prune(reporter, scan, gone[scan.source], worry)
 
 
-def _prune(reporter: Reporter, scan: Scan, gone: Sequence[Removal], held: int, *, confirmed: bool) -> None:
+def _worry(gone: int, held: int, emptied: Counter[Path]) -> str:
+    """Why the user should confirm a prune, if they should."""
+    if held >= LARGE_SOURCE and 5 * gone > held:
+        return f"{gone:,} of its {held:,} items have gone"
+    for folder, count in emptied.most_common(1):
+        if count > 1:
+            return f"{printable(folder)} is suddenly empty, as when a drive is not mounted"
+    return ""
+
+
+def _emptied_folder(folder: Path) -> Path | None:
+    """The nearest folder that still exists, if it is empty."""
+    try:
+        return None if any(folder.iterdir()) else folder
+    except FileNotFoundError:
+        return _emptied_folder(folder.parent) if folder.name else None
+    except OSError:
+        return None
+
+
+def _prune(reporter: Reporter, scan: Scan, gone: Sequence[Removal], worry: str) -> None:
     if scan.doubt:
         reporter.piece.failures.add(source=scan.source, reason=f"nothing was pruned, since {scan.doubt}")
-    elif held >= LARGE_SOURCE and 5 * len(gone) > held and not confirmed:
-        reason = f"nothing was pruned, since {len(gone):,} of its {held:,} items have gone; confirm that with --yes"
-        reporter.piece.failures.add(source=scan.source, reason=reason)
+    elif worry:
+        reporter.piece.failures.add(source=scan.source, reason=f"nothing was pruned, since {worry}; --yes confirms it")
         reporter.piece.unconfirmed_removals += len(gone)
     else:
         for removal in gone:
@@ -69,7 +96,7 @@ def _source_of(record: Record, sources: Sequence[str]) -> str | None:
     return next((str(folder) for folder in path_of(record).parents if str(folder) in sources), None)
 
 
-def _records(ledger: LedgerServiceStub, collection_id: str) -> Iterator[Record]:
+def records_of(ledger: LedgerServiceStub, collection_id: str) -> Iterator[Record]:
     request = ListRecordsRequest(collection_id=collection_id)
     while records := ledger.ListRecords(request).records:
         yield from records

@@ -50,7 +50,7 @@ class Scanner:
         self.skipped: Counter[str] = Counter()
 
     def scan(self, source: str) -> Scan:
-        scan, path = Scan(source), Path(source)
+        scan, path, excluded_before = Scan(source), Path(source), self.skipped["excluded"]
         top = next((each for each in reversed(path.parents) if str(each) in self._sources), path)
         for finding in self._findings(scan):
             match finding:
@@ -68,7 +68,7 @@ class Scanner:
                 case Notice():
                     self._reporter.piece.notices.append(finding.text)
             self._reporter.send_if_due()
-        if not scan.ids:
+        if not scan.ids and self.skipped["excluded"] == excluded_before:
             scan.doubt = scan.doubt or "it is empty or cannot be read, as when a drive is not mounted"
         return scan
 

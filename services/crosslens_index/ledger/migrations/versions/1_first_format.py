@@ -108,3 +108,10 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), primary_key=True),
     )
     op.create_index("ix_contents_digest", "contents", ["collection_id", "digest"])
+    op.create_table(
+        "labels",
+        sa.Column("collection_id", sa.Text(), sa.ForeignKey("collections.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("digest", sa.Text(), primary_key=True),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("patches", sa.LargeBinary(), nullable=False),
+    )
