@@ -12,6 +12,8 @@ QUERY ?= $(if $(FOLDER),a dog on a beach,a cup of coffee)
 PORT ?= 8470
 GRPC_PORT ?= 8471
 export FOLDER COLLECTION QUERY
+# Without bytecode, every command takes three times as long to start.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint generate bench uv
 

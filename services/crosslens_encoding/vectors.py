@@ -14,9 +14,9 @@ def encode(settings: CollectionSettings, features: Tensors, *, query: bool) -> T
     """The vectors that can be made from these features, by stored name."""
     vectors = Tensors()
     for stored in stored_vectors(settings):
-        if stored.vector.extractor in features.named:
+        if stored.vector.extractor in features.named and (stored.searched or not query):
             array = unpack(features.named[stored.vector.extractor])
-            for encoder in map(_ENCODERS.get, stored.vector.encoders):
+            for encoder in (_ENCODERS.get(name, settings.model) for name in stored.vector.encoders):
                 array = encoder.transform_query(array) if query else encoder.transform(array)
             if (vector := pack(array)).values:
                 vectors.named[stored.name].CopyFrom(vector)

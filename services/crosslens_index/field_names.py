@@ -1,4 +1,4 @@
-"""Refuses a filter on a field that no item has, which is nearly always a typing mistake."""
+"""Refuses a field that no item has, which is nearly always a typing mistake."""
 
 import difflib
 import threading
@@ -7,7 +7,6 @@ from cachetools import LRUCache
 
 from crosslens.errors import InvalidArgumentError
 from crosslens.filters.scanner import spell
-from crosslens.filters.tree import Filter, paths_in
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens_index.stores.contract import VectorStore
 
@@ -22,12 +21,11 @@ class FieldNames:
         self._names: LRUCache[tuple[str, int], frozenset[str]] = LRUCache(64)
         self._lock = threading.Lock()
 
-    def check(self, settings: CollectionSettings, filter: Filter) -> None:
-        for name in map(spell, paths_in(filter)):
-            known = self._known(settings)
-            # A list that was cut short cannot show that a name is missing.
-            if name not in known and 0 < len(known) < _MOST_NAMES:
-                raise InvalidArgumentError("filter", f"no item has the field {name}; {_way_out(name, known)}")
+    def check(self, settings: CollectionSettings, name: str, request_field: str) -> None:
+        known = self._known(settings)
+        # A list that was cut short cannot show that a name is missing.
+        if not {name, spell((name,))} & known and 0 < len(known) < _MOST_NAMES:
+            raise InvalidArgumentError(request_field, f"no item has the field {name}; {_way_out(name, known)}")
 
     def _known(self, settings: CollectionSettings) -> frozenset[str]:
         key = settings.id, settings.generation

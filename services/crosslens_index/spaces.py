@@ -7,6 +7,8 @@ from crosslens_index.stores.contract import Space
 
 def spaces_of(settings: CollectionSettings) -> dict[str, Space]:
     return {
-        stored.name: Space(stored.name, None if stored.vector.sparse else settings.dimensions, stored.vector.idf)
+        stored.name: Space(
+            stored.name, None if stored.vector.sparse else settings.dimensions, stored.vector.idf, stored.details
+        )
         for stored in stored_vectors(settings)
     }

@@ -1,9 +1,10 @@
 """The table of signals. A row names its stages, and each stage is a file of that name in its own service."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from crosslens import limits
 from crosslens.errors import InvalidArgumentError
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 
@@ -22,6 +23,8 @@ class Vector:
     sparse: bool = False
     idf: bool = False
     """Whether Qdrant weighs each dimension by its inverse document frequency."""
+    details: str = ""
+    """The signal's sparse vector that is returned with this one's matches, and is not itself searched."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,11 @@ SIGNALS = {
     for signal in (
         Signal(
             "semantic",
-            vectors=(Vector("picture", "picture", "picture_embedding"), Vector("text", "text", "text_embedding")),
+            vectors=(
+                Vector("picture", "picture", "picture_embedding", details="hubness"),
+                Vector("text", "text", "text_embedding"),
+                Vector("hubness", "picture", "picture_embedding", encoders=("hubness",), sparse=True),
+            ),
             scale="standard_score",
             weight=1,
             shared_space=True,
@@ -50,7 +57,7 @@ SIGNALS = {
         Signal(
             "words",
             vectors=(
-                Vector("bm25", "text", "terms", encoders=("bm25",), sparse=True, idf=True),
+                Vector("bm25", "text", "terms", encoders=("bm25",), sparse=True, idf=True, details="presence"),
                 Vector("presence", "text", "terms", encoders=("presence",), sparse=True),
             ),
             scale="coverage",
@@ -73,6 +80,15 @@ class StoredVector:
     def name(self) -> str:
         return f"{self.signal.name}.{self.vector.name}@{self.version}"
 
+    @property
+    def searched(self) -> bool:
+        return all(other.details != self.vector.name for other in self.signal.vectors)
+
+    @property
+    def details(self) -> str | None:
+        """The stored name of the vector that holds its details."""
+        return f"{self.signal.name}.{self.vector.details}@{self.version}" if self.vector.details else None
+
 
 def stored_vectors(settings: CollectionSettings) -> Iterator[StoredVector]:
     for name, version in sorted(settings.signals.items()):
@@ -88,3 +104,10 @@ def check_signals(names: Iterable[str], field: str = "signals") -> None:
     for name in names:
         if name not in SIGNALS:
             raise InvalidArgumentError(field, f'there is no signal "{name}"; choose from {", ".join(SIGNALS)}')
+
+
+def check_weights(weights: Mapping[str, float], field: str) -> None:
+    check_signals(weights, field)
+    for name, weight in weights.items():
+        if not 0 <= weight <= limits.WEIGHT:
+            raise InvalidArgumentError(f"{field}.{name}", f"{weight} is not between 0 and {limits.WEIGHT:,}")

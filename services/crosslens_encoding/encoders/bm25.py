@@ -3,6 +3,7 @@
 import numpy as np
 
 from crosslens.tensors import Sparse
+from crosslens_encoding.encoders import Encoder
 
 K1, B = 1.2, 0.75
 
@@ -10,7 +11,7 @@ K1, B = 1.2, 0.75
 TYPICAL_LENGTH = 16
 
 
-class Bm25:
+class Bm25(Encoder):
     """Stores each term's saturated frequency. Qdrant multiplies by the IDF when it scores."""
 
     def transform(self, counts: Sparse) -> Sparse:
@@ -18,4 +19,4 @@ class Bm25:
         return Sparse(counts.indices, (counts.values * (K1 + 1) / (counts.values + damping)).astype(np.float32))
 
     def transform_query(self, counts: Sparse) -> Sparse:
-        return Sparse(counts.indices, np.ones_like(counts.values))
+        return counts

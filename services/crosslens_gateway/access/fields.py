@@ -4,14 +4,23 @@ from collections.abc import Collection
 
 from crosslens import filters
 from crosslens.v1.search_pb2 import SearchRequest, SearchResponse
+from crosslens_gateway.search.checks import fields_named
 
 
 def named_fields(request: SearchRequest) -> set[str]:
-    return filters.fields_in(filters.parse(request.filter))
+    in_filters = (filters.fields_in(filters.parse(text)) for text in (request.filter, request.base_filter))
+    return set(fields_named(request)).union(*in_filters)
+
+
+def is_visible(name: str, visible: Collection[str]) -> bool:
+    """A name with dots leads into a field."""
+    return name.partition(".")[0] in visible
 
 
 def trim(response: SearchResponse, visible: Collection[str]) -> None:
     for hit in response.hits:
+        if hit.HasField("explanation"):
+            hit.explanation.ClearField("words")
         for name in set(hit.fields.fields).difference(visible):
             del hit.fields.fields[name]
         if "passage" not in visible:

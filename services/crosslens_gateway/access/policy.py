@@ -23,6 +23,8 @@ SEARCH, ADMIN = Key.ROLE_SEARCH, Key.ROLE_ADMIN
 
 RULES = {
     "SearchService.Search": Rule(SEARCH, storefront.search),
+    "SearchService.Suggest": Rule(SEARCH, storefront.suggest),
+    "SearchService.ListRelatedTerms": Rule(SEARCH, storefront.related_terms),
     "ItemService.GetPicture": Rule(SEARCH, storefront.get_picture),
     "ItemService.PutItem": Rule(ADMIN, scope.put_item),
     "ItemService.GetItem": Rule(ADMIN, scope.collection_in("name")),
@@ -36,6 +38,7 @@ RULES = {
     "CollectionService.CreateCollection": Rule(ADMIN, create_collection),
     "CollectionService.GetCollection": Rule(ADMIN, scope.collection_in("name")),
     "CollectionService.ListCollections": Rule(ADMIN, scope.list_collections),
+    "CollectionService.UpdateTuning": Rule(ADMIN, scope.collection_in("name")),
     "CollectionService.DeleteCollection": Rule(ADMIN, scope.collection_in("name")),
     "JobService.Ingest": Rule(ADMIN, scope.collection_in("collection")),
     "JobService.GetJob": Rule(ADMIN, scope.job_in("name")),

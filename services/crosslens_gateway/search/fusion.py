@@ -1,54 +1,76 @@
-"""Joins the candidates' scores: each signal on the common scale, then a weighted sum."""
+"""Joins the candidates' scores: each signal on the common scale, then a weighted sum over signals and clauses."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from crosslens.internal.v1.ranking_pb2 import RankResponse
+from crosslens.internal.v1.ranking_pb2 import Column, RankResponse
 from crosslens.signals import SIGNALS
 from crosslens.tensors import values_of
+from crosslens.v1.search_pb2 import Explanation
 from crosslens.wiring.stages import Stages
-from crosslens_gateway.search.query import Query
-from crosslens_gateway.search.scales import Evidence, Scale
+from crosslens_gateway.search.probes import Probe
+from crosslens_gateway.search.query import Described, Query
+from crosslens_gateway.search.ranked import Ranked
+from crosslens_gateway.search.scales import Evidence, Scale, Scaled, Scores
 
 _SCALES = Stages[Scale]("crosslens_gateway.search.scales")
 
 
-class Ranked(NamedTuple):
-    id: str
-    score: float
-    signals: dict[str, float]
-    piece: int
-
-
-def fuse(query: Query, candidates: RankResponse, limit: int) -> list[Ranked]:
-    """The best candidates, in order. Clauses count equally, and a signal's own score is its mean over them."""
+def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
+    """The candidates, best first. A clause that counts against lowers those that match it, and raises none."""
     items = list(candidates.items)
     if not items:
         return []
-    evidence: dict[tuple[str, int], list[Evidence]] = defaultdict(list)
-    for probe, column in zip(query.probes, candidates.columns, strict=True):
-        scores, pieces, sample = (
-            values_of(column.scores),
-            np.array(column.pieces, np.int32),
-            values_of(column.sample),
-        )
-        evidence[probe.stored.signal.name, probe.clause].append(
-            Evidence(probe.medium, probe.stored.vector, scores, pieces, sample)
-        )
-    total, best_pieces = np.zeros(len(items)), np.full(len(items), -1)
-    own = defaultdict(list)
-    for (name, _), found in sorted(evidence.items(), key=lambda entry: entry[0]):
-        scaled = _SCALES.get(SIGNALS[name].scale)(query.settings.model, found)
-        total += SIGNALS[name].weight * scaled.common
+    positive = sum(clause.weight for clause in query.clauses if clause.weight > 0)
+    shares: dict[str, Scores] = defaultdict(lambda: np.zeros(len(items)))
+    own, matched = defaultdict(list), []
+    pieces, wanted, unwanted = np.full(len(items), -1), np.zeros(len(items), bool), np.zeros(len(items), bool)
+    for name, clause, scaled in _scaled(query, candidates):
+        weight = SIGNALS[name].weight * query.weights[name] * clause.weight / positive
+        shares[name] += weight * (scaled.common if clause.weight > 0 else np.maximum(scaled.common, 0))
+        if clause.weight < 0:
+            unwanted |= scaled.confident
+            continue
         own[name].append(scaled.own)
-        best_pieces = np.where(best_pieces < 0, scaled.pieces, best_pieces)
-    total /= len({clause for _, clause in evidence})
+        matched.append(scaled.words)
+        wanted |= scaled.confident & (weight > 0)
+        pieces = np.where(pieces < 0, scaled.pieces, pieces)
 
-    fused, shown = total.round(5).tolist(), best_pieces.tolist()
-    signals = {
-        name: (sum(scores, np.zeros(len(items))) / len(scores)).round(5).tolist() for name, scores in own.items()
-    }
-    order = sorted(range(len(items)), key=lambda n: (-fused[n], items[n]))[:limit]
-    return [Ranked(items[n], fused[n], {name: scores[n] for name, scores in signals.items()}, shown[n]) for n in order]
+    fused = sum(shares.values(), np.zeros(len(items))).round(5).tolist()
+    signals = {name: np.mean(scores, axis=0, dtype=float).round(5).tolist() for name, scores in own.items()}
+    shown, confident = pieces.tolist(), (wanted & ~unwanted).tolist()
+    ranked = [
+        Ranked(item, fused[n], {name: scores[n] for name, scores in signals.items()}, shown[n], confident[n])
+        for n, item in enumerate(items)
+    ]
+    for n, each in enumerate(ranked if query.request.explain else ()):
+        words = dict.fromkeys(word for words_of in matched for word in words_of(n))
+        each.explanation = Explanation(shares={name: round(share[n], 5) for name, share in shares.items()}, words=words)
+    return sorted(ranked, key=lambda each: (-each.score, each.id))
+
+
+def _scaled(query: Query, candidates: RankResponse) -> Iterator[tuple[str, Described, Scaled]]:
+    columns = list(zip(query.probes, candidates.columns, strict=True))
+    centres = {probe.stored.name: _evidence(probe, column) for probe, column in columns if probe.role == "centre"}
+    evidence: dict[tuple[int, bool, str], list[Evidence]] = defaultdict(list)
+    for probe, column in columns:
+        if probe.role in ("clause", "against"):
+            centre = centres.get(probe.stored.name) if probe.medium == "picture" else None
+            evidence[probe.clause, probe.stored.vector.sparse, probe.stored.signal.name].append(
+                _evidence(probe, column, centre)
+            )
+    seen: dict[int, Scores] = defaultdict(lambda: np.zeros(len(candidates.items)))
+    for (number, _, name), found in sorted(evidence.items(), key=lambda entry: entry[0]):
+        clause = query.clauses[number]
+        scaled = _SCALES.get(SIGNALS[name].scale)(query.settings.model, clause, found, seen[number])
+        seen[number] = seen[number] + scaled.common
+        yield name, clause, scaled
+
+
+def _evidence(probe: Probe, column: Column, centre: Evidence | None = None) -> Evidence:
+    scores, pieces = values_of(column.scores), np.array(column.pieces, np.int32)
+    return Evidence(
+        probe, scores, pieces, values_of(column.sample), values_of(column.details).reshape(len(scores), -1), centre
+    )

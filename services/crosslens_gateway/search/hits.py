@@ -3,23 +3,30 @@
 from collections.abc import Iterator, Sequence
 
 from crosslens import names
-from crosslens.internal.v1.ledger_pb2 import ReadRecordsRequest
 from crosslens.internal.v1.records_pb2 import Passages, Record
 from crosslens.records import fields_of
 from crosslens.v1.search_pb2 import Hit, Part
 from crosslens.wiring.blobs import content_key
 from crosslens.wiring.service import Context
-from crosslens_gateway.search.fusion import Ranked
 from crosslens_gateway.search.pages import Listing
+from crosslens_gateway.search.ranked import Ranked, read_records
 
 
 def hits_of(context: Context, listing: Listing, ranked: Sequence[Ranked]) -> Iterator[Hit]:
-    wanted = ReadRecordsRequest(collection_id=listing.results.query.settings.id, ids=[each.id for each in ranked])
-    records = {record.id: record for record in context.peers.ledger.ReadRecords(wanted).records}
+    records = read_records(context.peers, listing.results.query.settings.id, ranked)
     for each in ranked:
         if record := records.get(each.id):
             part = _part(context, listing, record, each.piece)
-            yield Hit(id=each.id, score=each.score, fields=fields_of(record), signals=each.signals, part=part)
+            yield Hit(
+                id=each.id,
+                score=each.score,
+                fields=fields_of(record),
+                signals=each.signals,
+                part=part,
+                confident=each.confident,
+                explanation=each.explanation,
+                grouped=each.grouped,
+            )
 
 
 def _part(context: Context, listing: Listing, record: Record, piece: int) -> Part:

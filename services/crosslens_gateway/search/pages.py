@@ -14,6 +14,7 @@ from crosslens_gateway.search.results import Results
 
 _SECONDS = 600
 _HITS_KEPT = 100_000
+_NOT_QUERY = ("collection", "page_size", "page_token", "count", "facets")
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class Listing:
 
 def hash_of_query(request: SearchRequest) -> bytes:
     query = SearchRequest(
-        text=request.text, image=request.image, item=request.item, signals=request.signals, filter=request.filter
+        **{field.name: value for field, value in request.ListFields() if field.name not in _NOT_QUERY}
     )
-    return xxhash.xxh3_128_digest(query.SerializeToString()) if query.ByteSize() else b""
+    return xxhash.xxh3_128_digest(query.SerializeToString(deterministic=True)) if query.ByteSize() else b""
 
 
 class Pages:

@@ -1,105 +1,122 @@
-"""Turns a request into probes: query vectors, each paired with a stored vector to compare it with."""
+"""Turns a request into a query: its clauses' features and vectors, and the probes that they give."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
-from crosslens import filters, limits, names
+from crosslens import limits
 from crosslens.errors import InvalidArgumentError
 from crosslens.internal.v1.encoding_pb2 import EncodeQueryRequest
 from crosslens.internal.v1.image_pb2 import ExtractPictureRequest
 from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest
-from crosslens.internal.v1.points_pb2 import GetHeadRequest
-from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensor, Tensors
-from crosslens.internal.v1.text_pb2 import ExtractTextRequest
-from crosslens.signals import Medium, StoredVector, check_signals, extractors, stored_vectors
-from crosslens.v1.search_pb2 import SearchRequest
+from crosslens.internal.v1.points_pb2 import CheckFieldsRequest, GetHeadRequest, Selection
+from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensors
+from crosslens.internal.v1.text_pb2 import ExtractTextRequest, QueryWords
+from crosslens.signals import extractors, stored_vectors
+from crosslens.v1.search_pb2 import Clause, SearchRequest
 from crosslens.wiring.peers import Peers
+from crosslens_gateway.search.checks import check_request, clauses_of, fields_named, weight_of
+from crosslens_gateway.search.probes import Probe, ProbeMaker
 
 
 @dataclass(frozen=True)
-class Probe:
-    clause: int
-    medium: Medium
-    """What the query vector was made from."""
-    query: Tensor
-    stored: StoredVector
+class Described:
+    """A clause, with what the services have made of it."""
+
+    weight: float
+    features: Tensors = field(default_factory=Tensors)
+    """Still to be encoded."""
+    vectors: Tensors = field(default_factory=Tensors)
+    """Stored already."""
+    words: QueryWords = field(default_factory=QueryWords)
+    text: str = ""
+    """What a person typed, if that is what the clause is."""
+    corrected_text: str = ""
 
 
 @dataclass(frozen=True)
 class Query:
+    request: SearchRequest
+    """Without its pictures, which would make it costly to keep."""
     settings: CollectionSettings
     """Narrowed to the signals in use."""
+    clauses: Sequence[Described]
+    """None when there is nothing to rank by."""
     probes: Sequence[Probe]
+    weights: Mapping[str, float]
     left_out: frozenset[str]
-    filter: str
-    browsing: bool = False
-    """Whether there is only a filter, and nothing to rank by."""
+    selection: Selection
 
 
-def build_query(peers: Peers, pool: Executor, request: SearchRequest) -> Query:
-    _check(request)
-    settings = peers.ledger.GetSettings(GetSettingsRequest(collection=request.collection))
-    _narrow(settings, request)
-    # Each clause gives features, which are still to be encoded, and vectors that are stored already.
-    given = ((request.text.strip(), _text), (request.image, _picture), (request.item, _item))
-    if not any(value for value, _ in given):
-        return Query(settings, [], frozenset(), request.filter, browsing=True)
-    first, *others = [partial(describe, peers, settings, request) for value, describe in given if value]
-    futures = [pool.submit(other) for other in others]
-    features, ready = zip(first(), *(future.result() for future in futures), strict=True)
-    clauses = peers.encoding.EncodeQuery(EncodeQueryRequest(settings=settings, clauses=features)).clauses
-    for vectors, stored in zip(clauses, ready, strict=True):
-        vectors.MergeFrom(stored)
-    probes = [probe for number, vectors in enumerate(clauses) for probe in _probes(settings, number, vectors)]
-    return Query(settings, probes, frozenset([request.item]), request.filter)
+class QueryBuilder:
+    def __init__(self, peers: Peers) -> None:
+        self._peers, self._probes = peers, ProbeMaker(peers.points)
+        self._pool = ThreadPoolExecutor(32, thread_name_prefix="clauses")
+
+    def __call__(self, request: SearchRequest) -> Query:
+        check_request(request)
+        settings = self._peers.ledger.GetSettings(GetSettingsRequest(collection=request.collection))
+        given = clauses_of(request)
+        _narrow(settings, request.signals, has_picture=any(clause.image for clause in given.values()))
+        if named := fields_named(request):
+            self._peers.points.CheckFields(CheckFieldsRequest(settings=settings, named_in=named))
+        futures = [self._pool.submit(self._describe, settings, *entry) for entry in list(given.items())[1:]]
+        clauses = [self._describe(settings, *entry) for entry in list(given.items())[:1]]
+        clauses += [future.result() for future in futures]
+        return Query(
+            _without_pictures(request),
+            settings,
+            clauses,
+            self._probes(settings, self._encode(settings, clauses), [clause.weight for clause in clauses]),
+            dict.fromkeys(settings.signals, 1.0) | dict(settings.tuning.weights) | dict(request.weights),
+            frozenset([*request.hidden, *(clause.item for clause in given.values() if clause.item)]),
+            Selection(filter=request.filter, base_filter=request.base_filter),
+        )
+
+    def _encode(self, settings: CollectionSettings, clauses: Sequence[Described]) -> Sequence[Tensors]:
+        if not clauses:
+            return []
+        request = EncodeQueryRequest(settings=settings, clauses=[clause.features for clause in clauses])
+        encoded = self._peers.encoding.EncodeQuery(request).clauses
+        for vectors, clause in zip(encoded, clauses, strict=True):
+            vectors.MergeFrom(clause.vectors)
+        return encoded
+
+    def _describe(self, settings: CollectionSettings, field: str, clause: Clause) -> Described:
+        if clause.item:
+            return self._describe_item(settings, clause)
+        if clause.text:
+            wanted = ExtractTextRequest(
+                text=clause.text, extractors=extractors(settings, "text"), settings=settings, typed=True
+            )
+            text = self._peers.text.ExtractText(wanted)
+            return Described(weight_of(clause), text.features, Tensors(), text.words, clause.text, text.corrected_text)
+        try:
+            features = self._peers.image.ExtractPicture(ExtractPictureRequest(settings=settings, data=clause.image))
+        except InvalidArgumentError as error:
+            raise InvalidArgumentError(field, error.reason) from None
+        return Described(weight_of(clause), features)
+
+    def _describe_item(self, settings: CollectionSettings, clause: Clause) -> Described:
+        """An item is searched by its stored dense vectors and the words of its title, so it costs no inference."""
+        head = self._peers.points.GetHead(GetHeadRequest(settings=settings, item=clause.item))
+        title = head.fields.fields["title"].string_value[: limits.QUERY_CHARACTERS]
+        wanted = {each.vector.extractor for each in stored_vectors(settings) if each.vector.sparse and each.searched}
+        if not (title and wanted):
+            return Described(weight_of(clause), vectors=head.vectors)
+        text = self._peers.text.ExtractText(ExtractTextRequest(text=title, extractors=wanted, settings=settings))
+        return Described(weight_of(clause), text.features, head.vectors, text.words)
 
 
-def _check(request: SearchRequest) -> None:
-    if not (request.text.strip() or request.image or request.item or request.filter.strip()):
-        raise InvalidArgumentError("text", "a search needs a text, an image, an item or a filter")
-    if len(request.text) > limits.QUERY_CHARACTERS:
-        raise InvalidArgumentError("text", f"a query may be up to {limits.QUERY_CHARACTERS:,} characters long")
-    if request.item:
-        names.check_item_id(request.item, "item")
-    check_signals(request.signals)
-    filters.parse(request.filter)
-
-
-def _narrow(settings: CollectionSettings, request: SearchRequest) -> None:
-    for name in request.signals:
+def _narrow(settings: CollectionSettings, signals: Sequence[str], *, has_picture: bool) -> None:
+    for name in signals:
         if name not in settings.signals:
             raise InvalidArgumentError("signals", f'the collection lacks "{name}"; add it with ingest --signals {name}')
-    for name in set(settings.signals) - set(request.signals or settings.signals):
+    for name in set(settings.signals) - set(signals or settings.signals):
         del settings.signals[name]
-    if request.image and not extractors(settings, "picture"):
+    if has_picture and not extractors(settings, "picture"):
         raise InvalidArgumentError("signals", f"a picture cannot be scored by {' or '.join(sorted(settings.signals))}")
 
 
-def _text(peers: Peers, settings: CollectionSettings, request: SearchRequest) -> tuple[Tensors, Tensors]:
-    wanted = ExtractTextRequest(text=request.text, extractors=extractors(settings, "text"), settings=settings)
-    return peers.text.ExtractText(wanted), Tensors()
-
-
-def _picture(peers: Peers, settings: CollectionSettings, request: SearchRequest) -> tuple[Tensors, Tensors]:
-    return peers.image.ExtractPicture(ExtractPictureRequest(settings=settings, data=request.image)), Tensors()
-
-
-def _item(peers: Peers, settings: CollectionSettings, request: SearchRequest) -> tuple[Tensors, Tensors]:
-    """An item is searched by its stored dense vectors and the words of its title, so it costs no inference."""
-    head = peers.points.GetHead(GetHeadRequest(settings=settings, item=request.item))
-    title = head.fields.fields["title"].string_value[: limits.QUERY_CHARACTERS]
-    wanted = {stored.vector.extractor for stored in stored_vectors(settings) if stored.vector.sparse}
-    if not (title and wanted):
-        return Tensors(), head.vectors
-    return peers.text.ExtractText(ExtractTextRequest(text=title, extractors=wanted, settings=settings)), head.vectors
-
-
-def _probes(settings: CollectionSettings, clause: int, vectors: Tensors) -> Iterator[Probe]:
-    everything = list(stored_vectors(settings))
-    for made in everything:
-        for stored in everything:
-            comparable = stored is made or (stored.signal is made.signal and made.signal.shared_space)
-            if comparable and made.name in vectors.named:
-                yield Probe(clause, made.vector.medium, vectors.named[made.name], stored)
+def _without_pictures(request: SearchRequest) -> SearchRequest:
+    return SearchRequest(**{f.name: value for f, value in request.ListFields() if f.name not in ("image", "clauses")})

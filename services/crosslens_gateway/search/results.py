@@ -3,54 +3,69 @@
 import threading
 
 from crosslens import limits
-from crosslens.internal.v1.points_pb2 import BrowseRequest, Probe
-from crosslens.internal.v1.ranking_pb2 import RankRequest
+from crosslens.internal.v1.points_pb2 import MatchingRequest
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search.fusion import Ranked, fuse
+from crosslens_gateway.search import orders
+from crosslens_gateway.search.boosts import boosted
+from crosslens_gateway.search.diversity import diversified
+from crosslens_gateway.search.grouping import Groups
+from crosslens_gateway.search.orders import Stretch
 from crosslens_gateway.search.query import Query
-
-_FIRST_DEPTH = 100
+from crosslens_gateway.search.ranked import Ranked
 
 
 class Results:
     def __init__(self, peers: Peers, query: Query) -> None:
         self.query = query
         self._peers = peers
+        self._groups = Groups(peers, query) if query.request.group_by or query.request.collapse_copies else None
         self._ranked: list[Ranked] = []
-        self._depth = 0
-        self._exhausted = not (query.probes or query.browsing)
+        self._seen = set(query.left_out)
+        self._depth, self._whole = 0, False
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
-        return len(self._ranked)
+        return len(self._seen)
 
     def between(self, start: int, stop: int) -> list[Ranked]:
         stop = min(stop, limits.SEARCH_DEPTH)
         with self._lock:
-            while len(self._ranked) < stop and not self._exhausted:
-                self._deepen(max(_FIRST_DEPTH, stop + len(self.query.left_out), 2 * self._depth))
+            while len(self._ranked) < stop and not self._whole and self._depth < 2 * limits.SEARCH_DEPTH:
+                self._deepen(max(orders.FIRST_DEPTH, stop + len(self.query.left_out), 2 * self._depth))
             return self._ranked[start:stop]
 
     def _deepen(self, depth: int) -> None:
-        found, self._exhausted = self._browse(depth) if self.query.browsing else self._rank(depth)
-        seen = self.query.left_out | {ranked.id for ranked in self._ranked}
-        self._ranked += [ranked for ranked in found if ranked.id not in seen]
+        pinned = [] if self._depth else self._pinned()
+        found, self._whole = self._stretch(depth, pinned)
+        known = {each.id: each for each in found}
+        first = [known.get(item) or Ranked(item, confident=not self.query.clauses) for item in pinned]
+        self._seen.update(pinned)
+        new = [each for each in (found if self._whole else found[:depth]) if each.id not in self._seen]
+        if self.query.request.diversity and not (self._depth or self.query.request.order_by):
+            new = diversified(self._peers, self.query, new)
+        self._seen.update(each.id for each in new)
+        if self._groups:
+            list(self._groups.leaders_among(first))
+            new = list(self._groups.leaders_among(new))
+        self._ranked += first + new
         self._depth = depth
 
-    def _rank(self, depth: int) -> tuple[list[Ranked], bool]:
-        query = self.query
-        probes = [Probe(vector=probe.stored.name, query=probe.query) for probe in query.probes]
-        candidates = self._peers.ranking.Rank(
-            RankRequest(settings=query.settings, probes=probes, depth=depth, filter=query.filter)
-        )
-        # Below `depth`, items that no probe has brought yet may belong between the candidates.
-        trusted = len(candidates.items) if candidates.exhausted else depth
-        return fuse(query, candidates, trusted), candidates.exhausted
+    def _stretch(self, depth: int, pinned: list[str]) -> Stretch:
+        peers, query = self._peers, self.query
+        if query.request.order_by:
+            return orders.by_field(peers, query)
+        if not query.clauses:
+            ranked, whole = orders.as_stored(peers, query, depth)
+        elif query.request.confident_only:
+            ranked, whole = orders.confident(peers, query).ranked, True
+        else:
+            ranked, whole = orders.by_score(peers, query, depth, pinned)
+        return Stretch(boosted(peers, query, ranked) if query.request.boosts else ranked, whole)
 
-    def _browse(self, depth: int) -> tuple[list[Ranked], bool]:
-        heads = self._peers.points.Browse(
-            BrowseRequest(settings=self.query.settings, filter=self.query.filter, limit=depth)
-        )
-        return [Ranked(id, 0, {}, piece) for id, piece in zip(heads.ids, heads.pieces, strict=True)], len(
-            heads.ids
-        ) < depth
+    def _pinned(self) -> list[str]:
+        ids = [item for item in dict.fromkeys(self.query.request.pinned) if item not in self.query.left_out]
+        if not ids:
+            return []
+        wanted = MatchingRequest(settings=self.query.settings, selection=self.query.selection, ids=ids)
+        passing = set(self._peers.points.Matching(wanted).ids)
+        return [item for item in ids if item in passing]

@@ -79,8 +79,12 @@ def add_signals(db: Connection, row: AnyRow, signals: Iterable[str]) -> bool:
     new = set(signals) - set(settings.signals)
     if new:
         settings.signals.update(dict.fromkeys(new, 1))
-        db.execute(update(collections).where(collections.c.id == row.id).values(settings=settings.SerializeToString()))
+        save_settings(db, settings)
     return bool(new)
+
+
+def save_settings(db: Connection, settings: CollectionSettings) -> None:
+    db.execute(update(collections).where(collections.c.id == settings.id).values(settings=settings.SerializeToString()))
 
 
 def advance_generation(db: Connection, collection_id: str) -> None:
@@ -107,6 +111,7 @@ def describe(db: Connection, row: AnyRow) -> Collection:
         signals=sorted(settings.signals),
         sources=sources.of(db, row.id),
         item_count=item_count,
+        tuning=settings.tuning,
         pending_count=pending_count,
         create_time=timestamp(row.create_time),
     )

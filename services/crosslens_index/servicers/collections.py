@@ -3,14 +3,17 @@
 from contextlib import suppress
 
 from google.protobuf.empty_pb2 import Empty
+from google.protobuf.field_mask_pb2 import FieldMask
 from grpc import ServicerContext
 
-from crosslens import names, paging
-from crosslens.errors import AlreadyExistsError
+from crosslens import limits, names, paging
+from crosslens.errors import AlreadyExistsError, InvalidArgumentError
+from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens.tuning import check_tuning
 from crosslens.v1 import collections_pb2 as messages
 from crosslens.v1.collections_pb2 import Collection
 from crosslens.v1.collections_pb2_grpc import CollectionServiceServicer
-from crosslens_index.ledger import collections
+from crosslens_index.ledger import collections, items, readings
 from crosslens_index.maintenance.holdings import disposable_key, dispose
 from crosslens_index.state import State
 
@@ -22,6 +25,8 @@ class CollectionServicer(CollectionServiceServicer):
     def CreateCollection(self, request: messages.CreateCollectionRequest, context: ServicerContext) -> Collection:
         name = names.parse_collection(names.collection_name(request.collection_id), "collection_id")
         settings = collections.new_settings(request.collection.model, request.collection.signals)
+        check_tuning(request.collection.tuning, "collection.tuning")
+        settings.tuning.CopyFrom(request.collection.tuning)
         with self._database.write() as db:
             if collections.find(db, name):
                 raise AlreadyExistsError(f'there is a collection "{name}" already')
@@ -40,6 +45,33 @@ class CollectionServicer(CollectionServiceServicer):
             rows, token = paging.split(collections.page(db, after, size + 1), size, lambda row: row.name)
             described = [collections.describe(db, row) for row in rows]
         return messages.ListCollectionsResponse(collections=described, next_page_token=token)
+
+    def UpdateTuning(
+        self, request: messages.UpdateTuningRequest, context: ServicerContext
+    ) -> messages.UpdateTuningResponse:
+        mask = FieldMask(paths=request.update_mask or [field.name for field, _ in request.tuning.ListFields()])
+        if not mask.IsValidForDescriptor(messages.Tuning.DESCRIPTOR):
+            raise InvalidArgumentError(
+                "update_mask", f"choose from {', '.join(messages.Tuning.DESCRIPTOR.fields_by_name)}"
+            )
+        name, response = self._state.collection(request.name, "name").name, messages.UpdateTuningResponse()
+        with self._database.write() as db:
+            row = collections.get(db, name)
+            old, new = (CollectionSettings.FromString(row.settings) for _ in range(2))
+            for path in mask.paths:
+                new.tuning.ClearField(path)  # type: ignore[arg-type]
+            new.tuning.MergeFrom(
+                messages.Tuning(**{f.name: v for f, v in request.tuning.ListFields() if f.name in mask.paths})
+            )
+            check_tuning(new.tuning, "tuning")
+            collections.save_settings(db, new)
+            if (old.tuning.language, old.tuning.field_weights) != (new.tuning.language, new.tuning.field_weights) and (
+                ids := [item.id for page in items.pages(db, row.id, limits.PAGE_SIZE) for item in page]
+            ):
+                response.job = readings.start_refresh(db, row, ids).name
+        self._state.announce()
+        response.tuning.CopyFrom(new.tuning)
+        return response
 
     def DeleteCollection(self, request: messages.DeleteCollectionRequest, context: ServicerContext) -> Empty:
         with self._database.write() as db:

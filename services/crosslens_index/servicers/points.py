@@ -1,20 +1,29 @@
 """Searches of the points."""
 
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
 from crosslens.errors import FailedPreconditionError, NotFoundError
+from crosslens.fields import Fields, from_struct
 from crosslens.filters import Filter, parse
+from crosslens.filters.scanner import spell
+from crosslens.filters.tree import And, conjuncts, paths_in
 from crosslens.internal.v1 import points_pb2 as messages
 from crosslens.internal.v1.points_pb2_grpc import PointServiceServicer
 from crosslens.internal.v1.records_pb2 import CollectionSettings
-from crosslens.tensors import Sparse, pack, pack_all, unpack
+from crosslens.records import fields_of
+from crosslens.tensors import Array, Sparse, pack, pack_all, unpack
 from crosslens_index.best_parts import best_parts
 from crosslens_index.field_names import FieldNames
 from crosslens_index.ledger import items
 from crosslens_index.samples import Samples
 from crosslens_index.spaces import spaces_of
 from crosslens_index.state import State
-from crosslens_index.stores.contract import Match, point_id
+from crosslens_index.stores.contract import SCROLL_PAGE, Match, Space, point_id
+from crosslens_index.summaries import summarise
 
 
 class PointServicer(PointServiceServicer):
@@ -24,11 +33,16 @@ class PointServicer(PointServiceServicer):
 
     def Nearest(self, request: messages.NearestRequest, context: ServicerContext) -> messages.MatchesResponse:
         settings, spaces, response = request.settings, spaces_of(request.settings), messages.MatchesResponse()
-        filter, left_out = self._filter(settings, request.filter), list(request.left_out)
+        filter, left_out = self._filter(settings, request.selection), list(request.left_out)
         for probe in request.probes:
             space, query = spaces[probe.vector], unpack(probe.query)
-            matches = _pack(self._store.nearest(settings.id, space, query, request.limit, None, filter, left_out))
-            if matches.items and not isinstance(query, Sparse):
+            found = (
+                []
+                if probe.passive
+                else self._store.nearest(settings.id, space, query, request.limit, None, filter, left_out)
+            )
+            matches = _pack(found, space, query)
+            if (found or probe.passive) and not isinstance(query, Sparse):
                 matches.sample.CopyFrom(pack(self._samples.scores(settings, space, query)))
             response.matches.append(matches)
         return response
@@ -37,7 +51,8 @@ class PointServicer(PointServiceServicer):
         spaces, response = spaces_of(request.settings), messages.MatchesResponse()
         for task in request.tasks:
             space, query = spaces[task.probe.vector], unpack(task.probe.query)
-            response.matches.append(_pack(best_parts(self._store, request.settings.id, space, query, task.items)))
+            found = best_parts(self._store, request.settings.id, space, query, task.items)
+            response.matches.append(_pack(found, space, query))
         return response
 
     def GetHead(self, request: messages.GetHeadRequest, context: ServicerContext) -> messages.Head:
@@ -52,28 +67,75 @@ class PointServicer(PointServiceServicer):
             space.name: vector
             for space in spaces_of(request.settings).values()
             if space.dimensions
-            for vector in self._store.dense_vectors(request.settings.id, space, [point_id(request.item, 0)])
+            for _, vector in self._store.dense_vectors(request.settings.id, space, [point_id(request.item, 0)])
         }
-        return messages.Head(fields=row.record.fields, vectors=pack_all(vectors))
+        return messages.Head(fields=fields_of(row.record), vectors=pack_all(vectors))
 
     def Matching(self, request: messages.MatchingRequest, context: ServicerContext) -> messages.MatchingResponse:
-        filter, ids = parse(request.filter), list(request.ids)
+        filter, ids = _selected(request.selection), list(request.ids)
         return _listed(self._store.heads(request.settings.id, filter, len(ids), ids) if ids else [])
 
     def Browse(self, request: messages.BrowseRequest, context: ServicerContext) -> messages.MatchingResponse:
-        filter = self._filter(request.settings, request.filter)
+        filter = self._filter(request.settings, request.selection)
         return _listed(self._store.heads(request.settings.id, filter, request.limit))
 
-    def _filter(self, settings: CollectionSettings, text: str) -> Filter:
-        filter = parse(text)
-        self._field_names.check(settings, filter)
+    def CheckFields(self, request: messages.CheckFieldsRequest, context: ServicerContext) -> Empty:
+        for name, request_field in sorted(request.named_in.items()):
+            self._field_names.check(request.settings, name, request_field)
+        return Empty()
+
+    def ReadVectors(
+        self, request: messages.ReadVectorsRequest, context: ServicerContext
+    ) -> messages.ReadVectorsResponse:
+        collection, space = request.settings.id, spaces_of(request.settings)[request.vector]
+        points = [point_id(item, 0) for item in request.ids] or self._store.sample(
+            collection, space, request.sample_size or 1
+        )
+        # In steps, since Edge holds the GIL throughout a call.
+        steps = (points[start : start + SCROLL_PAGE] for start in range(0, len(points), SCROLL_PAGE))
+        found = [pair for step in steps for pair in self._store.dense_vectors(collection, space, step)]
+        vectors = np.array([vector for _, vector in found], np.float32)
+        return messages.ReadVectorsResponse(ids=[item for item, _ in found], vectors=pack(vectors))
+
+    def Summarise(self, request: messages.SummariseRequest, context: ServicerContext) -> messages.Summary:
+        ids: Iterable[str] = request.ids
+        if request.HasField("selection"):
+            ids = self._store.items(request.settings.id, self._filter(request.settings, request.selection))
+        left_out = set(request.left_out)
+        wanted = [item for item in dict.fromkeys(ids) if item not in left_out]
+        if not (request.facets or request.sort_field):
+            return messages.Summary(total=len(wanted))
+        return summarise(self._fields(request.settings.id, wanted), request)
+
+    def _fields(self, collection_id: str, ids: list[str]) -> Iterator[tuple[str, Fields]]:
+        for start in range(0, len(ids), SCROLL_PAGE):
+            with self._database.read() as db:
+                rows = items.load(db, collection_id, some := ids[start : start + SCROLL_PAGE])
+            records = (rows[item].record for item in some if item in rows)
+            yield from ((record.id, from_struct(fields_of(record))) for record in records if record)
+
+    def _filter(self, settings: CollectionSettings, selection: messages.Selection) -> Filter:
+        filter = _selected(selection)
+        for path in paths_in(filter):
+            self._field_names.check(settings, spell(path), "filter")
         return filter
+
+
+def _selected(selection: messages.Selection) -> Filter:
+    parts = conjuncts(parse(selection.filter))
+    kept = [part for part in parts if {".".join(path) for path in paths_in(part)} != {selection.ignored_field}]
+    return And((*conjuncts(parse(selection.base_filter)), *kept))
 
 
 def _listed(heads: list[Match]) -> messages.MatchingResponse:
     return messages.MatchingResponse(ids=[head.item for head in heads], pieces=[head.piece for head in heads])
 
 
-def _pack(matches: list[Match]) -> messages.Matches:
-    items, pieces, scores = zip(*matches, strict=True) if matches else ((), (), ())
-    return messages.Matches(items=items, pieces=pieces, scores=scores)
+def _pack(matches: list[Match], space: Space, query: Array) -> messages.Matches:
+    items, pieces, scores, details = zip(*matches, strict=True) if matches else ((), (), (), ())
+    packed = messages.Matches(items=items, pieces=pieces, scores=scores)
+    if space.details:
+        indices = query.indices.tolist() if isinstance(query, Sparse) else [0]
+        rows = [[row.get(index, 0) if row else 0 for index in indices] for row in details]
+        packed.details.CopyFrom(pack(np.array(rows, np.float32)))
+    return packed

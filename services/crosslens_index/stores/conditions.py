@@ -4,7 +4,20 @@ from collections.abc import Collection
 from typing import Any, TypeAlias
 
 from crosslens.filters.literals import read_number
-from crosslens.filters.tree import EVERYTHING, And, Equals, Exists, Filter, HasId, Near, Not, Or, Range, fields_in
+from crosslens.filters.tree import (
+    EVERYTHING,
+    And,
+    Equals,
+    Exists,
+    Filter,
+    HasId,
+    Near,
+    Not,
+    Or,
+    Range,
+    conjuncts,
+    fields_in,
+)
 from crosslens_index.stores.contract import ITEM, PART, point_id
 from crosslens_index.stores.payloads import KEYWORDS, ROWS, column, keyword
 
@@ -33,22 +46,18 @@ def _passing(filter: Filter) -> Condition:
     kept for items whose variants differ in the filter's fields, and that the indexes cannot rule out.
     """
     pooled, names = _translate(filter, _ANY_ROW), sorted(fields_in(filter))
-    if _is_choice(filter) or not names:
+    if not names or (len(conjuncts(filter)) == 1 and _is_choice(conjuncts(filter)[0])):
         return pooled
     varies = _any_of(_ANY_ROW + KEYWORDS, [keyword("varies", (name,)) for name in names])
     one_row = {"nested": {"key": ROWS, "filter": {"must": [_translate(filter, "")]}}}
     cases = [{"must": [pooled], "must_not": [varies]}, {"must": [varies, one_row]}]
-    required = [_translate(part, _ANY_ROW) for part in _conjuncts(filter) if _is_choice(part)]
+    required = [_translate(part, _ANY_ROW) for part in conjuncts(filter) if _is_choice(part)]
     return {"must": [*required, {"should": cases}]}
 
 
 def _is_choice(filter: Filter) -> bool:
     """Whether it has no AND and no NOT, so that pooled rows pass exactly when one of them does."""
     return all(map(_is_choice, filter.parts)) if isinstance(filter, Or) else not isinstance(filter, And | Not)
-
-
-def _conjuncts(filter: Filter) -> list[Filter]:
-    return [each for part in filter.parts for each in _conjuncts(part)] if isinstance(filter, And) else [filter]
 
 
 def _translate(filter: Filter, prefix: str) -> Condition:

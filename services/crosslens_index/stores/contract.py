@@ -47,6 +47,8 @@ class Space:
     name: str
     dimensions: int | None
     idf: bool = False
+    details: str | None = None
+    """A sparse vector that comes with each match."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,14 @@ class Match(NamedTuple):
     item: str
     piece: int
     score: float
+    details: Mapping[int, float] | None = None
+
+
+def read_match(found: Any, space: Space) -> Match:
+    payload, details = found.payload, (found.vector or {}).get(space.details) if space.details else None
+    return Match(
+        payload[ITEM], payload[PIECE], found.score, details and dict(zip(details.indices, details.values, strict=True))
+    )
 
 
 class VectorStore(Protocol):
@@ -136,13 +146,13 @@ class VectorStore(Protocol):
     def scores(self, collection: str, space: Space, query: Dense, points: Sequence[str]) -> list[float]:
         """The exact scores of the given points, best first."""
 
-    def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[Dense]:
-        """The vectors of those of the points that have one."""
+    def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[tuple[str, Dense]]:
+        """The item and the vector of those of the points that have one."""
 
     def points(self, collection: str, items: Collection[str]) -> list[Point]:
         """The points of the given items, with their vectors and without their fields."""
 
-    def items(self, collection: str) -> Iterator[str]:
-        """The item of every point."""
+    def items(self, collection: str, filter: Filter = EVERYTHING) -> Iterator[str]:
+        """The item of every point that passes the filter."""
 
     def close(self) -> None: ...

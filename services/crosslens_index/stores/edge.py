@@ -27,6 +27,7 @@ from crosslens_index.stores.contract import (
     Point,
     Space,
     payloads_of,
+    read_match,
     read_point,
 )
 from crosslens_index.stores.edge_indexer import Indexer, Schedule
@@ -105,11 +106,11 @@ class EdgeStore:
                 idf=edge.IdfParams(edge.Filter()) if space.idf else None,
             ),
             with_payload=[ITEM, PIECE],
+            with_vector=[space.details] if space.details else False,
         )
         with self._reading(collection, space) as shard:
             found = shard.query(request) if shard else []
-        payloads: list[Any] = [point.payload for point in found]
-        return [Match(load[ITEM], load[PIECE], point.score) for load, point in zip(payloads, found, strict=True)]
+        return [read_match(point, space) for point in found]
 
     def heads(self, collection: str, filter: Filter, limit: int, items: Collection[str] | None = None) -> list[Match]:
         request = edge.ScrollRequest(None, limit, where(conditions.heads(items, filter)), [ITEM, PIECE], False)
@@ -139,17 +140,23 @@ class EdgeStore:
         with self._reading(collection, space) as shard:
             return [point.score for point in shard.query(request)] if shard else []
 
-    def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[Dense]:
+    def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[tuple[str, Dense]]:
         with self._reading(collection, space) as shard:
-            found = shard.retrieve(list(points), with_payload=False, with_vector=[space.name]) if shard else []
-        vectors: list[Any] = [record.vector for record in found]
-        return [np.array(named[space.name], np.float32) for named in vectors if named]
+            found: list[Any] = (
+                shard.retrieve(list(points), with_payload=[ITEM], with_vector=[space.name]) if shard else []
+            )
+        return [
+            (each.payload[ITEM], np.array(named[space.name], np.float32)) for each in found if (named := each.vector)
+        ]
 
     def points(self, collection: str, items: Collection[str]) -> list[Point]:
         return list(map(read_point, self._scroll(collection, where(conditions.parts(items)), with_vector=True)))
 
-    def items(self, collection: str) -> Iterator[str]:
-        return (point.payload[ITEM] for point in self._scroll(collection, None, with_vector=False))
+    def items(self, collection: str, filter: Filter = EVERYTHING) -> Iterator[str]:
+        only = conditions.parts(None, filter)
+        return (
+            each.payload[ITEM] for each in self._scroll(collection, where(only) if only else None, with_vector=False)
+        )
 
     def close(self) -> None:
         with self._lock:

@@ -22,6 +22,7 @@ from crosslens_index.stores.contract import (
     Space,
     indexes_to_add,
     payloads_of,
+    read_match,
     read_point,
 )
 from crosslens_index.stores.payloads import NAMES, IndexType, column_indexes, payload_of
@@ -94,8 +95,9 @@ class ServerStore:
             search_params=params,
             limit=limit,
             with_payload=[ITEM, PIECE],
+            with_vectors=[space.details] if space.details else False,
         ).points
-        return [Match(point.payload[ITEM], point.payload[PIECE], point.score) for point in found]
+        return [read_match(point, space) for point in found]
 
     def heads(self, collection: str, filter: Filter, limit: int, items: Collection[str] | None = None) -> list[Match]:
         if not self._client.collection_exists(_name(collection)):
@@ -132,18 +134,21 @@ class ServerStore:
         )
         return [point.score for point in found.points]
 
-    def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[Dense]:
+    def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[tuple[str, Dense]]:
         if not (points and self._has(collection, space)):
             return []
-        found: list[Any] = self._client.retrieve(_name(collection), points, False, [space.name])
-        return [np.array(record.vector[space.name], np.float32) for record in found if record.vector]
+        found: list[Any] = self._client.retrieve(_name(collection), points, [ITEM], [space.name])
+        return [(each.payload[ITEM], np.array(each.vector[space.name], np.float32)) for each in found if each.vector]
 
     def points(self, collection: str, items: Collection[str]) -> list[Point]:
         found = self._scroll(collection, _where(conditions.parts(items)), with_vector=True)
         return list(map(read_point, found))
 
-    def items(self, collection: str) -> Iterator[str]:
-        return (point.payload[ITEM] for point in self._scroll(collection, None, with_vector=False))
+    def items(self, collection: str, filter: Filter = EVERYTHING) -> Iterator[str]:
+        only = conditions.parts(None, filter)
+        return (
+            each.payload[ITEM] for each in self._scroll(collection, _where(only) if only else None, with_vector=False)
+        )
 
     def close(self) -> None:
         self._client.close()

@@ -3,5 +3,7 @@
 from crosslens.client.collection import CollectionClient, new_item
 from crosslens.client.connection import Client
 from crosslens.fields import from_struct
+from crosslens.v1.collections_pb2 import Tuning
+from crosslens.v1.search_pb2 import Boost, Clause
 
-__all__ = ["Client", "CollectionClient", "from_struct", "new_item"]
+__all__ = ["Boost", "Clause", "Client", "CollectionClient", "Tuning", "from_struct", "new_item"]

@@ -11,11 +11,21 @@ from crosslens import limits, names
 from crosslens.client.pages import pages
 from crosslens.fields import Fields, to_struct
 from crosslens.v1 import items_pb2 as messages
+from crosslens.v1.collections_pb2 import Tuning, UpdateTuningRequest, UpdateTuningResponse
+from crosslens.v1.collections_pb2_grpc import CollectionServiceStub
 from crosslens.v1.items_pb2 import Item, Patch, Picture
 from crosslens.v1.items_pb2_grpc import ItemServiceStub
 from crosslens.v1.jobs_pb2 import IngestRequest, Job
 from crosslens.v1.jobs_pb2_grpc import JobServiceStub
-from crosslens.v1.search_pb2 import SearchRequest, SearchResponse
+from crosslens.v1.search_pb2 import (
+    Boost,
+    Clause,
+    ListRelatedTermsRequest,
+    RelatedTerm,
+    SearchRequest,
+    SearchResponse,
+    SuggestRequest,
+)
 from crosslens.v1.search_pb2_grpc import SearchServiceStub
 
 PictureFile: TypeAlias = bytes | str | os.PathLike[str]
@@ -30,11 +40,8 @@ def new_item(id: str | int, fields: Fields | None = None, pictures: PictureFile 
 class CollectionClient:
     def __init__(self, channel: grpc.Channel, name: str) -> None:
         self.name = names.collection_name(name)
-        self._search, self._items, self._jobs = (
-            SearchServiceStub(channel),
-            ItemServiceStub(channel),
-            JobServiceStub(channel),
-        )
+        self._search, self._items = SearchServiceStub(channel), ItemServiceStub(channel)
+        self._jobs, self._collections = JobServiceStub(channel), CollectionServiceStub(channel)
 
     def search(
         self,
@@ -42,24 +49,74 @@ class CollectionClient:
         *,
         image: PictureFile = b"",
         item: str = "",
+        clauses: Sequence[Clause] = (),
         filter: str = "",
+        base_filter: str = "",
         signals: Sequence[str] = (),
+        weights: Mapping[str, float] | None = None,
+        facets: Sequence[str] = (),
+        count: bool = False,
+        order_by: str = "",
+        confident_only: bool = False,
+        group_by: str = "",
+        collapse_copies: bool = False,
+        diversity: float = 0,
+        boosts: Sequence[Boost] = (),
+        pinned: Sequence[str] = (),
+        hidden: Sequence[str] = (),
+        explain: bool = False,
+        reweight: bool = False,
         limit: int = 20,
         page_token: str = "",
     ) -> SearchResponse:
-        """Up to `limit` hits, and the token that continues after them."""
+        """Up to `limit` hits, and the token that continues after them. `SearchRequest` describes the options."""
         request = SearchRequest(
-            text=text, image=_bytes_of(image), item=item, filter=filter, signals=listed(signals), page_token=page_token
+            text=text,
+            image=_bytes_of(image),
+            item=item,
+            clauses=clauses,
+            filter=filter,
+            base_filter=base_filter,
+            signals=listed(signals),
+            weights=weights,
+            facets=listed(facets),
+            count=count,
+            order_by=order_by,
+            confident_only=confident_only,
+            group_by=group_by,
+            collapse_copies=collapse_copies,
+            diversity=diversity,
+            boosts=boosts,
+            pinned=listed(pinned),
+            hidden=listed(hidden),
+            explain=explain,
+            reweight=reweight,
+            page_token=page_token,
         )
         found = SearchResponse()
         while True:
             request.collection, request.page_size = self.name, min(limit - len(found.hits), limits.PAGE_SIZE)
             page = self._search.Search(request)
-            found.hits.extend(page.hits)
+            found.MergeFrom(page)
             found.next_page_token = page.next_page_token
             if len(found.hits) >= limit or not page.next_page_token:
                 return found
             request = SearchRequest(page_token=page.next_page_token)
+
+    def suggest(self, text: str, *, filter: str = "", limit: int = 8) -> Sequence[str]:
+        return self._search.Suggest(
+            SuggestRequest(collection=self.name, text=text, filter=filter, page_size=limit)
+        ).suggestions
+
+    def related_terms(self, text: str, *, signal: str = "", limit: int = 10) -> Sequence[RelatedTerm]:
+        request = ListRelatedTermsRequest(collection=self.name, text=text, signal=signal, page_size=limit)
+        return self._search.ListRelatedTerms(request).terms
+
+    def tune(self, tuning: Tuning, *, replace: Sequence[str] = ()) -> UpdateTuningResponse:
+        """Replace the fields of the collection's tuning that are set in `tuning`, or those named in `replace`."""
+        return self._collections.UpdateTuning(
+            UpdateTuningRequest(name=self.name, tuning=tuning, update_mask=listed(replace))
+        )
 
     def ingest(
         self,

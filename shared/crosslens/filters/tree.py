@@ -74,6 +74,11 @@ def paths_in(filter: Filter) -> Iterator[Path]:
         yield filter.path
 
 
+def conjuncts(filter: Filter) -> list[Filter]:
+    """The conditions that must all hold."""
+    return [each for part in filter.parts for each in conjuncts(part)] if isinstance(filter, And) else [filter]
+
+
 def fields_in(filter: Filter) -> set[str]:
     """The top-level names of the fields that it reads. An item's id is not a field."""
     return {path[0] for path in paths_in(filter)}

@@ -52,6 +52,11 @@ MODELS = (
 )
 
 
+def is_default(name: str) -> bool:
+    """Whether its vectors are those of the default model, on either back end."""
+    return name.removeprefix(TRANSFORMERS_PREFIX) == DEFAULT_MODEL
+
+
 def find_model(name: str) -> Model:
     """Look a model up in the table, or else describe the checkpoint of that name for the `transformers` back end."""
     table = {model.name: model for model in MODELS}

@@ -32,6 +32,7 @@ class Collection(_message.Message):
     ITEM_COUNT_FIELD_NUMBER: _builtins.int
     PENDING_COUNT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The resource name, `collections/{collection}`. Output only."""
     model: _builtins.str
@@ -52,6 +53,10 @@ class Collection(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was created. Output only."""
 
+    @_builtins.property
+    def tuning(self) -> Global___Tuning:
+        """How it ranks."""
+
     def __init__(
         self,
         *,
@@ -62,14 +67,163 @@ class Collection(_message.Message):
         item_count: _builtins.int = ...,
         pending_count: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        tuning: Global___Tuning | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "item_count", b"item_count", "model", b"model", "name", b"name", "pending_count", b"pending_count", "signals", b"signals", "sources", b"sources"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "item_count", b"item_count", "model", b"model", "name", b"name", "pending_count", b"pending_count", "signals", b"signals", "sources", b"sources", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Collection: _TypeAlias = Collection  # noqa: Y015
+
+@_typing.final
+class Tuning(_message.Message):
+    """How a collection ranks. Whatever is not set has its default."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class FieldWeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    FIELD_WEIGHTS_FIELD_NUMBER: _builtins.int
+    SYNONYMS_FIELD_NUMBER: _builtins.int
+    WORDNET_FIELD_NUMBER: _builtins.int
+    language: _builtins.str
+    """The language by which words are stemmed, such as `german`, or `none`. The default is `english`."""
+    wordnet: _builtins.bool
+    """Whether to use WordNet's English synonyms too."""
+    @_builtins.property
+    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """How much each signal counts. The default is 1."""
+
+    @_builtins.property
+    def field_weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """How much a word counts in each field. 0 keeps a field from being searched as words."""
+
+    @_builtins.property
+    def synonyms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sets of words that mean the same, each as `sofa, couch, settee`."""
+
+    def __init__(
+        self,
+        *,
+        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        language: _builtins.str = ...,
+        field_weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        synonyms: _abc.Iterable[_builtins.str] | None = ...,
+        wordnet: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_wordnet", b"_wordnet", "wordnet", b"wordnet"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_wordnet", b"_wordnet", "field_weights", b"field_weights", "language", b"language", "synonyms", b"synonyms", "weights", b"weights", "wordnet", b"wordnet"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__wordnet: _TypeAlias = _typing.Literal["wordnet"]  # noqa: Y015
+    _WhichOneofArgType__wordnet: _TypeAlias = _typing.Literal["_wordnet", b"_wordnet"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__wordnet) -> _WhichOneofReturnType__wordnet | None: ...
+
+Global___Tuning: _TypeAlias = Tuning  # noqa: Y015
+
+@_typing.final
+class UpdateTuningRequest(_message.Message):
+    """The request of UpdateTuning."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
+    UPDATE_MASK_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """`collections/{collection}`."""
+    @_builtins.property
+    def tuning(self) -> Global___Tuning:
+        """The new values."""
+
+    @_builtins.property
+    def update_mask(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The fields of `tuning` to replace. Empty for those that are set."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        tuning: Global___Tuning | None = ...,
+        update_mask: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tuning", b"tuning"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "tuning", b"tuning", "update_mask", b"update_mask"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateTuningRequest: _TypeAlias = UpdateTuningRequest  # noqa: Y015
+
+@_typing.final
+class UpdateTuningResponse(_message.Message):
+    """The answer of UpdateTuning."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TUNING_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    job: _builtins.str
+    """The name of the job that reads the words again, if one was started."""
+    @_builtins.property
+    def tuning(self) -> Global___Tuning:
+        """The tuning as it now is."""
+
+    def __init__(
+        self,
+        *,
+        tuning: Global___Tuning | None = ...,
+        job: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tuning", b"tuning"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "tuning", b"tuning"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateTuningResponse: _TypeAlias = UpdateTuningResponse  # noqa: Y015
 
 @_typing.final
 class Source(_message.Message):

@@ -51,6 +51,11 @@ class CollectionServiceStub:
                 request_serializer=crosslens_dot_v1_dot_collections__pb2.ListCollectionsRequest.SerializeToString,
                 response_deserializer=crosslens_dot_v1_dot_collections__pb2.ListCollectionsResponse.FromString,
                 _registered_method=True)
+        self.UpdateTuning = channel.unary_unary(
+                '/crosslens.v1.CollectionService/UpdateTuning',
+                request_serializer=crosslens_dot_v1_dot_collections__pb2.UpdateTuningRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_collections__pb2.UpdateTuningResponse.FromString,
+                _registered_method=True)
         self.DeleteCollection = channel.unary_unary(
                 '/crosslens.v1.CollectionService/DeleteCollection',
                 request_serializer=crosslens_dot_v1_dot_collections__pb2.DeleteCollectionRequest.SerializeToString,
@@ -83,6 +88,14 @@ class CollectionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def UpdateTuning(self, request, context):
+        """Changes how a collection ranks. A change of `language` or `field_weights` starts a job that reads every item's
+        words again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteCollection(self, request, context):
         """Deletes a collection with its items and jobs. Its sources are not touched.
         """
@@ -107,6 +120,11 @@ def add_CollectionServiceServicer_to_server(servicer, server):
                     servicer.ListCollections,
                     request_deserializer=crosslens_dot_v1_dot_collections__pb2.ListCollectionsRequest.FromString,
                     response_serializer=crosslens_dot_v1_dot_collections__pb2.ListCollectionsResponse.SerializeToString,
+            ),
+            'UpdateTuning': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateTuning,
+                    request_deserializer=crosslens_dot_v1_dot_collections__pb2.UpdateTuningRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_collections__pb2.UpdateTuningResponse.SerializeToString,
             ),
             'DeleteCollection': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteCollection,
@@ -196,6 +214,33 @@ class CollectionService:
             '/crosslens.v1.CollectionService/ListCollections',
             crosslens_dot_v1_dot_collections__pb2.ListCollectionsRequest.SerializeToString,
             crosslens_dot_v1_dot_collections__pb2.ListCollectionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateTuning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.v1.CollectionService/UpdateTuning',
+            crosslens_dot_v1_dot_collections__pb2.UpdateTuningRequest.SerializeToString,
+            crosslens_dot_v1_dot_collections__pb2.UpdateTuningResponse.FromString,
             options,
             channel_credentials,
             insecure,

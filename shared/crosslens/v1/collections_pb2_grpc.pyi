@@ -23,6 +23,10 @@ class CollectionServiceStub:
     """Describes a collection."""
     ListCollections: _grpc.UnaryUnaryMultiCallable[_collections_pb2.ListCollectionsRequest, _collections_pb2.ListCollectionsResponse]
     """Lists the collections by name."""
+    UpdateTuning: _grpc.UnaryUnaryMultiCallable[_collections_pb2.UpdateTuningRequest, _collections_pb2.UpdateTuningResponse]
+    """Changes how a collection ranks. A change of `language` or `field_weights` starts a job that reads every item's
+    words again.
+    """
     DeleteCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _empty_pb2.Empty]
     """Deletes a collection with its items and jobs. Its sources are not touched."""
 
@@ -52,6 +56,16 @@ class CollectionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _collections_pb2.ListCollectionsResponse:
         """Lists the collections by name."""
+
+    @_abc_1.abstractmethod
+    def UpdateTuning(
+        self,
+        request: _collections_pb2.UpdateTuningRequest,
+        context: _grpc.ServicerContext,
+    ) -> _collections_pb2.UpdateTuningResponse:
+        """Changes how a collection ranks. A change of `language` or `field_weights` starts a job that reads every item's
+        words again.
+        """
 
     @_abc_1.abstractmethod
     def DeleteCollection(

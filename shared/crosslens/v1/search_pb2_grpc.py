@@ -40,6 +40,16 @@ class SearchServiceStub:
                 request_serializer=crosslens_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
                 response_deserializer=crosslens_dot_v1_dot_search__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.Suggest = channel.unary_unary(
+                '/crosslens.v1.SearchService/Suggest',
+                request_serializer=crosslens_dot_v1_dot_search__pb2.SuggestRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_search__pb2.SuggestResponse.FromString,
+                _registered_method=True)
+        self.ListRelatedTerms = channel.unary_unary(
+                '/crosslens.v1.SearchService/ListRelatedTerms',
+                request_serializer=crosslens_dot_v1_dot_search__pb2.ListRelatedTermsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_search__pb2.ListRelatedTermsResponse.FromString,
+                _registered_method=True)
 
 
 class SearchServiceServicer:
@@ -53,6 +63,20 @@ class SearchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Suggest(self, request, context):
+        """Completes a query that is being typed, from the words of the collection. It does not run the model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRelatedTerms(self, request, context):
+        """Lists the terms whose items look like those of a given term: the visual thesaurus.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SearchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +84,16 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=crosslens_dot_v1_dot_search__pb2.SearchRequest.FromString,
                     response_serializer=crosslens_dot_v1_dot_search__pb2.SearchResponse.SerializeToString,
+            ),
+            'Suggest': grpc.unary_unary_rpc_method_handler(
+                    servicer.Suggest,
+                    request_deserializer=crosslens_dot_v1_dot_search__pb2.SuggestRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_search__pb2.SuggestResponse.SerializeToString,
+            ),
+            'ListRelatedTerms': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRelatedTerms,
+                    request_deserializer=crosslens_dot_v1_dot_search__pb2.ListRelatedTermsRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_search__pb2.ListRelatedTermsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +124,60 @@ class SearchService:
             '/crosslens.v1.SearchService/Search',
             crosslens_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
             crosslens_dot_v1_dot_search__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Suggest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.v1.SearchService/Suggest',
+            crosslens_dot_v1_dot_search__pb2.SuggestRequest.SerializeToString,
+            crosslens_dot_v1_dot_search__pb2.SuggestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRelatedTerms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.v1.SearchService/ListRelatedTerms',
+            crosslens_dot_v1_dot_search__pb2.ListRelatedTermsRequest.SerializeToString,
+            crosslens_dot_v1_dot_search__pb2.ListRelatedTermsResponse.FromString,
             options,
             channel_credentials,
             insecure,

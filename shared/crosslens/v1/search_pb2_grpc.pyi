@@ -18,6 +18,10 @@ class SearchServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
     """Ranks a collection's items for a text, a picture, a stored item, or several of these together."""
+    Suggest: _grpc.UnaryUnaryMultiCallable[_search_pb2.SuggestRequest, _search_pb2.SuggestResponse]
+    """Completes a query that is being typed, from the words of the collection. It does not run the model."""
+    ListRelatedTerms: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListRelatedTermsRequest, _search_pb2.ListRelatedTermsResponse]
+    """Lists the terms whose items look like those of a given term: the visual thesaurus."""
 
 class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Finds items."""
@@ -29,5 +33,21 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _search_pb2.SearchResponse:
         """Ranks a collection's items for a text, a picture, a stored item, or several of these together."""
+
+    @_abc_1.abstractmethod
+    def Suggest(
+        self,
+        request: _search_pb2.SuggestRequest,
+        context: _grpc.ServicerContext,
+    ) -> _search_pb2.SuggestResponse:
+        """Completes a query that is being typed, from the words of the collection. It does not run the model."""
+
+    @_abc_1.abstractmethod
+    def ListRelatedTerms(
+        self,
+        request: _search_pb2.ListRelatedTermsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _search_pb2.ListRelatedTermsResponse:
+        """Lists the terms whose items look like those of a given term: the visual thesaurus."""
 
 def add_SearchServiceServicer_to_server(servicer: SearchServiceServicer, server: _grpc.Server) -> None: ...

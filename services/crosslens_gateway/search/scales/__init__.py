@@ -1,37 +1,48 @@
 """One file per way to bring a signal's scores to the common scale, whose unit is a standard deviation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crosslens.signals import Medium, Vector
 from crosslens.tensors import Dense
+from crosslens_gateway.search.probes import Probe
+from crosslens_gateway.search.query import Described
+
+Scores: TypeAlias = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
 class Evidence:
     """The candidates' scores under one probe."""
 
-    query: Medium
-    stored: Vector
+    probe: Probe
     scores: Dense
     """NaN where a candidate has no such vector, or shares no term with the query."""
     pieces: NDArray[np.int32]
     sample: Dense
+    details: Dense
+    """A row for each candidate."""
+    centre: "Evidence | None" = None
+    """Their scores against the collection's mean vector, if the probe is a picture's."""
 
 
 @dataclass(frozen=True)
 class Scaled:
     """The candidates' scores under one signal, for one clause."""
 
-    common: Dense
-    own: Dense
+    common: Scores
+    own: Scores
     pieces: NDArray[np.int32]
     """The piece of each candidate's best part, or -1."""
+    confident: NDArray[np.bool_]
+    """It must not depend on the other candidates, so that a filter changes no item's verdict."""
+    words: Callable[[int], list[str]] = lambda _: []
+    """The words that a candidate matched."""
 
 
 class Scale(Protocol):
-    def __call__(self, model: str, evidence: Sequence[Evidence]) -> Scaled: ...
+    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Scores) -> Scaled:
+        """`seen` is the sum of the dense signals, which are scaled first."""

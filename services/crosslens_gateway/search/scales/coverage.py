@@ -1,23 +1,65 @@
 """Word scores, by how much of the query an item covers."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from crosslens_gateway.search.scales import Evidence, Scaled
+from crosslens.internal.v1.text_pb2 import QueryWords
+from crosslens.tensors import Sparse, unpack
+from crosslens_gateway.search.query import Described
+from crosslens_gateway.search.scales import Evidence, Scaled, Scores
 
-_BM25_SHARE = 0.25
+_EXACT, _PHRASE = 40, 10
+_COMPARED = 10
+_CONFIDENT_COVERAGE = 0.7
 
 
 class Coverage:
-    """The squared share of the query's terms that an item has, shaded by its BM25 against the best candidate's.
+    """coverage² × (strength + blindness), where coverage is the share of the query's words that an item has.
 
-    A title with every word asked for is strong evidence. One with half of them is weak, and squaring keeps it
-    from outvoting the picture. BM25 orders the items of equal coverage.
+    A title with every word asked for is strong evidence. One with half of them is weak, and squaring keeps it from
+    outvoting the picture. Strength is how prominently the item has them. Blindness is how far the dense signals
+    overlook the items that cover most, as they do for a brand or a model number: words then have to do all the work.
     """
 
-    def __call__(self, model: str, evidence: Sequence[Evidence]) -> Scaled:
-        scores = {each.stored.name: np.where(np.isnan(each.scores), np.float32(0), each.scores) for each in evidence}
-        bm25, share = scores["bm25"], scores["presence"]
-        shade = 1 - _BM25_SHARE * (1 - bm25 / (bm25.max() or 1))
-        return Scaled(share**2 * shade, bm25, evidence[0].pieces)
+    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Scores) -> Scaled:
+        [found], query = evidence, clause.words
+        terms = unpack(found.probe.query)
+        assert isinstance(terms, Sparse)
+        rows = found.details.T if found.details.size else np.zeros((len(terms.indices), len(seen)))
+        strengths = dict(zip(terms.indices.tolist(), rows, strict=True))
+
+        def best(forms: Sequence[QueryWords.Form], *, by_strength: bool = False) -> Scores:
+            each = [f.weight * (strengths[f.index] if by_strength else strengths[f.index] > 0) for f in forms]
+            return np.asarray(np.max(each, axis=0) if each else np.zeros(len(seen)), float)
+
+        has = np.array([best(word.forms) for word in query.words] or [best([])])
+        credit = np.sum([best(word.forms, by_strength=True) for word in query.words], axis=0)
+        coverage, strength = has.mean(axis=0), credit / np.maximum(has.sum(axis=0), 1e-6)
+        blindness = _blindness(coverage, seen) if clause.text and clause.weight > 0 else 0
+        exact, phrase = best(query.exact), np.all([strengths[index] > 0 for index in query.phrase], axis=0)
+        common = coverage**2 * (strength + blindness * np.minimum(strength, 1) ** 2) + _EXACT * exact
+        confident = (has.min(axis=0) > 0) & (coverage >= _CONFIDENT_COVERAGE) & phrase
+        return Scaled(
+            common + _PHRASE * phrase if query.phrase else common,
+            np.where(np.isnan(found.scores), 0, found.scores),
+            found.pieces,
+            confident | (exact > 0),
+            partial(_matched, query, strengths),
+        )
+
+
+def _blindness(coverage: Scores, seen: Scores) -> float:
+    covering = seen[coverage >= coverage.max()]
+    count = min(_COMPARED, len(covering))
+    return float(np.sort(seen)[-count:].mean() - np.sort(covering)[-count:].mean())
+
+
+def _matched(query: QueryWords, strengths: dict[int, Scores], candidate: int) -> list[str]:
+    matched = []
+    for word in query.words:
+        if forms := [form for form in word.forms if strengths[form.index][candidate] > 0]:
+            other = max(forms, key=lambda form: form.weight).text
+            matched.append(f"{word.text} ({other})" if other else word.text)
+    return matched

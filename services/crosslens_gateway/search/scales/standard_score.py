@@ -4,48 +4,72 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crosslens.inference.models import DEFAULT_MODEL, TRANSFORMERS_PREFIX
-from crosslens.tensors import Dense
-from crosslens_gateway.search.scales import Evidence, Scaled
+from crosslens_gateway.search.cosines import USUAL_HUBNESS, unrelated
+from crosslens_gateway.search.query import Described
+from crosslens_gateway.search.scales import Evidence, Scaled, Scores
 
 _LEAST_DEVIATION = 0.01
-
-# The mean and deviation of the cosine between unrelated things, by the two media. They count as a few more
-# members of the sample, so that the only text among a thousand pictures can still stand out.
-_UNRELATED = {
-    DEFAULT_MODEL: {
-        frozenset({"picture"}): (0.50, 0.07),
-        frozenset({"text"}): (0.70, 0.15),
-        frozenset({"picture", "text"}): (0.00, 0.035),
-    }
-}
+# The model's usual cosines count as a few more members of the sample, so that the only text among a thousand
+# pictures can still stand out.
 _PRIOR_MEMBERS = 16
 # The model learnt to match texts with pictures. Between two texts, its cosine says as much about style as subject.
 _TEXT_TO_TEXT = 0.5
+_CORRECTION = 0.5
+"""The share of a picture's closeness to queries in general that is taken off its closeness to this one."""
+
+_CONFIDENT_PER_WORD, _MOST_WORDS = 0.005, 6
+"""A longer text comes closer to some picture by chance."""
+_CONFIDENT_DEVIATIONS = 3.5
+"""For a model whose cosines are not known."""
 
 
 class StandardScore:
     """Each stored vector is standardised apart, and an item takes its best. With none, it scores the mean."""
 
-    def __call__(self, model: str, evidence: Sequence[Evidence]) -> Scaled:
+    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Scores) -> Scaled:
         standard = np.array([_standardise(model, each) for each in evidence])
         best = np.where(np.isnan(standard), -np.inf, standard).argmax(axis=0), np.arange(standard.shape[1])
         own, pieces = np.array([each.scores for each in evidence]), np.array([each.pieces for each in evidence])
-        return Scaled(_or_zero(standard[best]), _or_zero(own[best]), pieces[best])
+        bars = [_bar(model, clause, each) for each in evidence]
+        confident = [
+            z > _CONFIDENT_DEVIATIONS if bar is None else s > bar for z, s, bar in zip(standard, own, bars, strict=True)
+        ]
+        return Scaled(_or_zero(standard[best]), _or_zero(own[best]), pieces[best], np.any(confident, axis=0))
 
 
-def _standardise(model: str, evidence: Evidence) -> Dense:
-    sample = evidence.sample
-    if not len(sample):
+def _standardise(model: str, evidence: Evidence) -> Scores:
+    if not len(evidence.sample):
         return np.full_like(evidence.scores, np.nan)
-    mean, variance = float(sample.mean()), float(sample.var())
-    if unrelated := _UNRELATED.get(model.removeprefix(TRANSFORMERS_PREFIX)):
-        usual_mean, usual_deviation = unrelated[frozenset({evidence.query, evidence.stored.medium})]
-        share = _PRIOR_MEMBERS / (_PRIOR_MEMBERS + len(sample))
-        mean, variance = mean + share * (usual_mean - mean), variance + share * (usual_deviation**2 - variance)
-    trust = _TEXT_TO_TEXT if evidence.query == evidence.stored.medium == "text" else 1.0
-    return (evidence.scores - mean) * (trust / max(float(variance**0.5), _LEAST_DEVIATION))
+    query, stored = evidence.probe.medium, evidence.probe.stored.vector.medium
+    mean, deviation = _spread(model, evidence)
+    scores = evidence.scores - mean
+    if query == "text" and evidence.details.any():
+        scores -= _CORRECTION * (evidence.details[:, 0] - USUAL_HUBNESS)
+    if evidence.centre:
+        scores -= _CORRECTION * (evidence.centre.scores - evidence.centre.sample.mean())
+    return scores * ((_TEXT_TO_TEXT if query == stored == "text" else 1) / deviation)
 
 
-def _or_zero(scores: Dense) -> Dense:
-    return np.where(np.isnan(scores), np.float32(0), scores)
+def _spread(model: str, evidence: Evidence) -> tuple[float, float]:
+    mean, variance = float(evidence.sample.mean()), float(evidence.sample.var())
+    if usual := unrelated(model, evidence.probe.medium, evidence.probe.stored.vector.medium):
+        share = _PRIOR_MEMBERS / (_PRIOR_MEMBERS + len(evidence.sample))
+        mean, variance = mean + share * (usual.mean - mean), variance + share * (usual.deviation**2 - variance)
+    return mean, max(float(variance**0.5), _LEAST_DEVIATION)
+
+
+def _bar(model: str, clause: Described, evidence: Evidence) -> float | None:
+    """The cosine above which a hit is confident."""
+    query, stored = evidence.probe.medium, evidence.probe.stored.vector.medium
+    usual = unrelated(model, query, stored)
+    if usual is None or not len(evidence.sample):
+        return None
+    if query == stored:  # Where all items are alike, as product shots are, it takes more.
+        return max(usual.beyond, (1 + _spread(model, evidence)[0]) / 2)
+    return usual.beyond + _CONFIDENT_PER_WORD * min(
+        max(sum(len(word) > 2 for word in clause.text.split()) - 1, 0), _MOST_WORDS
+    )
+
+
+def _or_zero(scores: Scores) -> Scores:
+    return np.where(np.isnan(scores), 0, scores)

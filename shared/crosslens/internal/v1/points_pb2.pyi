@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from crosslens.internal.v1 import records_pb2 as _records_pb2
+from crosslens.v1 import search_pb2 as _search_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import struct_pb2 as _struct_pb2
@@ -28,8 +29,11 @@ class Probe(_message.Message):
 
     VECTOR_FIELD_NUMBER: _builtins.int
     QUERY_FIELD_NUMBER: _builtins.int
+    PASSIVE_FIELD_NUMBER: _builtins.int
     vector: _builtins.str
     """The stored vector's name, such as `semantic.picture@1`."""
+    passive: _builtins.bool
+    """Whether it only scores the items that other probes bring."""
     @_builtins.property
     def query(self) -> _records_pb2.Tensor:
         """The query vector."""
@@ -39,14 +43,45 @@ class Probe(_message.Message):
         *,
         vector: _builtins.str = ...,
         query: _records_pb2.Tensor | None = ...,
+        passive: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["query", b"query", "vector", b"vector"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["passive", b"passive", "query", b"query", "vector", b"vector"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Probe: _TypeAlias = Probe  # noqa: Y015
+
+@_typing.final
+class Selection(_message.Message):
+    """The items that a search may return."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    BASE_FILTER_FIELD_NUMBER: _builtins.int
+    IGNORED_FIELD_FIELD_NUMBER: _builtins.int
+    filter: _builtins.str
+    """A filter."""
+    base_filter: _builtins.str
+    """Another, which always holds whole."""
+    ignored_field: _builtins.str
+    """The conditions in `filter` that are on this field alone are passed over."""
+    def __init__(
+        self,
+        *,
+        filter: _builtins.str = ...,
+        base_filter: _builtins.str = ...,
+        ignored_field: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_filter", b"base_filter", "filter", b"filter", "ignored_field", b"ignored_field"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Selection: _TypeAlias = Selection  # noqa: Y015
 
 @_typing.final
 class NearestRequest(_message.Message):
@@ -57,12 +92,10 @@ class NearestRequest(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     PROBES_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
-    FILTER_FIELD_NUMBER: _builtins.int
+    SELECTION_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     limit: _builtins.int
     """How many parts each probe returns at most."""
-    filter: _builtins.str
-    """Only the parts of items that pass this filter. Empty for all."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings."""
@@ -70,6 +103,10 @@ class NearestRequest(_message.Message):
     @_builtins.property
     def probes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Probe]:
         """The probes."""
+
+    @_builtins.property
+    def selection(self) -> Global___Selection:
+        """Only the parts of items that are selected."""
 
     @_builtins.property
     def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -81,12 +118,12 @@ class NearestRequest(_message.Message):
         settings: _records_pb2.CollectionSettings | None = ...,
         probes: _abc.Iterable[Global___Probe] | None = ...,
         limit: _builtins.int = ...,
-        filter: _builtins.str = ...,
+        selection: Global___Selection | None = ...,
         left_out: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "left_out", b"left_out", "limit", b"limit", "probes", b"probes", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left_out", b"left_out", "limit", b"limit", "probes", b"probes", "selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -184,6 +221,7 @@ class Matches(_message.Message):
     PIECES_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each part's item."""
@@ -200,6 +238,12 @@ class Matches(_message.Message):
     def sample(self) -> _records_pb2.Tensor:
         """The scores of a fixed sample of the collection."""
 
+    @_builtins.property
+    def details(self) -> _records_pb2.Tensor:
+        """A row for each part, from the vector that holds the probed one's details. It has a column for each index of a
+        sparse probe, and one for a dense probe.
+        """
+
     def __init__(
         self,
         *,
@@ -207,10 +251,11 @@ class Matches(_message.Message):
         pieces: _abc.Iterable[_builtins.int] | None = ...,
         scores: _abc.Iterable[_builtins.float] | None = ...,
         sample: _records_pb2.Tensor | None = ...,
+        details: _records_pb2.Tensor | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "sample", b"sample"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "items", b"items", "pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -281,13 +326,15 @@ class MatchingRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SETTINGS_FIELD_NUMBER: _builtins.int
-    FILTER_FIELD_NUMBER: _builtins.int
+    SELECTION_FIELD_NUMBER: _builtins.int
     IDS_FIELD_NUMBER: _builtins.int
-    filter: _builtins.str
-    """The filter."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings."""
+
+    @_builtins.property
+    def selection(self) -> Global___Selection:
+        """The filters."""
 
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -297,12 +344,12 @@ class MatchingRequest(_message.Message):
         self,
         *,
         settings: _records_pb2.CollectionSettings | None = ...,
-        filter: _builtins.str = ...,
+        selection: Global___Selection | None = ...,
         ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "ids", b"ids", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -315,26 +362,28 @@ class BrowseRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SETTINGS_FIELD_NUMBER: _builtins.int
-    FILTER_FIELD_NUMBER: _builtins.int
+    SELECTION_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
-    filter: _builtins.str
-    """The filter."""
     limit: _builtins.int
     """How many items to return at most."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings."""
 
+    @_builtins.property
+    def selection(self) -> Global___Selection:
+        """The filters."""
+
     def __init__(
         self,
         *,
         settings: _records_pb2.CollectionSettings | None = ...,
-        filter: _builtins.str = ...,
+        selection: Global___Selection | None = ...,
         limit: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "limit", b"limit", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -369,3 +418,211 @@ class MatchingResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___MatchingResponse: _TypeAlias = MatchingResponse  # noqa: Y015
+
+@_typing.final
+class ReadVectorsRequest(_message.Message):
+    """The request of ReadVectors."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    VECTOR_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    SAMPLE_SIZE_FIELD_NUMBER: _builtins.int
+    vector: _builtins.str
+    """The stored vector's name."""
+    sample_size: _builtins.int
+    """With no ids, how many points to sample: those with the lowest id hashes, heads or not."""
+    @_builtins.property
+    def settings(self) -> _records_pb2.CollectionSettings:
+        """The collection's settings."""
+
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The items' ids."""
+
+    def __init__(
+        self,
+        *,
+        settings: _records_pb2.CollectionSettings | None = ...,
+        vector: _builtins.str = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        sample_size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "sample_size", b"sample_size", "settings", b"settings", "vector", b"vector"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadVectorsRequest: _TypeAlias = ReadVectorsRequest  # noqa: Y015
+
+@_typing.final
+class ReadVectorsResponse(_message.Message):
+    """The answer of ReadVectors."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    VECTORS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The item of each row. Items that lack the vector are left out."""
+
+    @_builtins.property
+    def vectors(self) -> _records_pb2.Tensor:
+        """The rows, one after another."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        vectors: _records_pb2.Tensor | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["vectors", b"vectors"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "vectors", b"vectors"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadVectorsResponse: _TypeAlias = ReadVectorsResponse  # noqa: Y015
+
+@_typing.final
+class SummariseRequest(_message.Message):
+    """The request of Summarise."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    SELECTION_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
+    FACETS_FIELD_NUMBER: _builtins.int
+    SORT_FIELD_FIELD_NUMBER: _builtins.int
+    DESCENDING_FIELD_NUMBER: _builtins.int
+    sort_field: _builtins.str
+    """The field to sort by, if any."""
+    descending: _builtins.bool
+    """Whether the highest come first."""
+    @_builtins.property
+    def settings(self) -> _records_pb2.CollectionSettings:
+        """The collection's settings."""
+
+    @_builtins.property
+    def selection(self) -> Global___Selection:
+        """If set, all selected items are summarised, and otherwise `ids`."""
+
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The items' ids. Those that tie in the sort keep this order."""
+
+    @_builtins.property
+    def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of items to leave out."""
+
+    @_builtins.property
+    def facets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The fields whose values are to be counted."""
+
+    def __init__(
+        self,
+        *,
+        settings: _records_pb2.CollectionSettings | None = ...,
+        selection: Global___Selection | None = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        left_out: _abc.Iterable[_builtins.str] | None = ...,
+        facets: _abc.Iterable[_builtins.str] | None = ...,
+        sort_field: _builtins.str = ...,
+        descending: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection", "settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descending", b"descending", "facets", b"facets", "ids", b"ids", "left_out", b"left_out", "selection", b"selection", "settings", b"settings", "sort_field", b"sort_field"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SummariseRequest: _TypeAlias = SummariseRequest  # noqa: Y015
+
+@_typing.final
+class Summary(_message.Message):
+    """The answer of Summarise."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOTAL_FIELD_NUMBER: _builtins.int
+    FACETS_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many items there are."""
+    @_builtins.property
+    def facets(self) -> _containers.RepeatedCompositeFieldContainer[_search_pb2.Facet]:
+        """The facets, in the order of the request."""
+
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The first 10,000 ids in sorted order, if a sort was asked for."""
+
+    def __init__(
+        self,
+        *,
+        total: _builtins.int = ...,
+        facets: _abc.Iterable[_search_pb2.Facet] | None = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facets", b"facets", "ids", b"ids", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Summary: _TypeAlias = Summary  # noqa: Y015
+
+@_typing.final
+class CheckFieldsRequest(_message.Message):
+    """The request of CheckFields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class NamedInEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    NAMED_IN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def settings(self) -> _records_pb2.CollectionSettings:
+        """The collection's settings."""
+
+    @_builtins.property
+    def named_in(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The request field in which each was named, by the field's name."""
+
+    def __init__(
+        self,
+        *,
+        settings: _records_pb2.CollectionSettings | None = ...,
+        named_in: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["named_in", b"named_in", "settings", b"settings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckFieldsRequest: _TypeAlias = CheckFieldsRequest  # noqa: Y015

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from crosslens.internal.v1 import points_pb2 as crosslens_dot_internal_dot_v1_dot_points__pb2
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -60,6 +61,21 @@ class PointServiceStub:
                 request_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.BrowseRequest.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.FromString,
                 _registered_method=True)
+        self.CheckFields = channel.unary_unary(
+                '/crosslens.internal.v1.PointService/CheckFields',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.CheckFieldsRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
+        self.ReadVectors = channel.unary_unary(
+                '/crosslens.internal.v1.PointService/ReadVectors',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.ReadVectorsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.ReadVectorsResponse.FromString,
+                _registered_method=True)
+        self.Summarise = channel.unary_unary(
+                '/crosslens.internal.v1.PointService/Summarise',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.SummariseRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.Summary.FromString,
+                _registered_method=True)
 
 
 class PointServiceServicer:
@@ -101,6 +117,27 @@ class PointServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CheckFields(self, request, context):
+        """Fails if no item has one of these fields.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadVectors(self, request, context):
+        """Returns one dense vector of the heads of given items, or of a fixed sample.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Summarise(self, request, context):
+        """Counts items and their fields' values, and sorts them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_PointServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -128,6 +165,21 @@ def add_PointServiceServicer_to_server(servicer, server):
                     servicer.Browse,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.BrowseRequest.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.SerializeToString,
+            ),
+            'CheckFields': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckFields,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.CheckFieldsRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
+            'ReadVectors': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadVectors,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.ReadVectorsRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.ReadVectorsResponse.SerializeToString,
+            ),
+            'Summarise': grpc.unary_unary_rpc_method_handler(
+                    servicer.Summarise,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_points__pb2.SummariseRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_points__pb2.Summary.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -266,6 +318,87 @@ class PointService:
             '/crosslens.internal.v1.PointService/Browse',
             crosslens_dot_internal_dot_v1_dot_points__pb2.BrowseRequest.SerializeToString,
             crosslens_dot_internal_dot_v1_dot_points__pb2.MatchingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckFields(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.PointService/CheckFields',
+            crosslens_dot_internal_dot_v1_dot_points__pb2.CheckFieldsRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadVectors(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.PointService/ReadVectors',
+            crosslens_dot_internal_dot_v1_dot_points__pb2.ReadVectorsRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_points__pb2.ReadVectorsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Summarise(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.PointService/Summarise',
+            crosslens_dot_internal_dot_v1_dot_points__pb2.SummariseRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_points__pb2.Summary.FromString,
             options,
             channel_credentials,
             insecure,

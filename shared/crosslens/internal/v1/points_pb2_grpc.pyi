@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from crosslens.internal.v1 import points_pb2 as _points_pb2
+from google.protobuf import empty_pb2 as _empty_pb2
 import abc as _abc_1
 import grpc as _grpc
 
@@ -26,6 +27,12 @@ class PointServiceStub:
     """Returns those of the given items that pass a filter."""
     Browse: _grpc.UnaryUnaryMultiCallable[_points_pb2.BrowseRequest, _points_pb2.MatchingResponse]
     """Returns items that pass a filter, in a fixed order."""
+    CheckFields: _grpc.UnaryUnaryMultiCallable[_points_pb2.CheckFieldsRequest, _empty_pb2.Empty]
+    """Fails if no item has one of these fields."""
+    ReadVectors: _grpc.UnaryUnaryMultiCallable[_points_pb2.ReadVectorsRequest, _points_pb2.ReadVectorsResponse]
+    """Returns one dense vector of the heads of given items, or of a fixed sample."""
+    Summarise: _grpc.UnaryUnaryMultiCallable[_points_pb2.SummariseRequest, _points_pb2.Summary]
+    """Counts items and their fields' values, and sorts them."""
 
 class PointServiceServicer(metaclass=_abc_1.ABCMeta):
     """The points in Qdrant."""
@@ -69,5 +76,29 @@ class PointServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _points_pb2.MatchingResponse:
         """Returns items that pass a filter, in a fixed order."""
+
+    @_abc_1.abstractmethod
+    def CheckFields(
+        self,
+        request: _points_pb2.CheckFieldsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _empty_pb2.Empty:
+        """Fails if no item has one of these fields."""
+
+    @_abc_1.abstractmethod
+    def ReadVectors(
+        self,
+        request: _points_pb2.ReadVectorsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _points_pb2.ReadVectorsResponse:
+        """Returns one dense vector of the heads of given items, or of a fixed sample."""
+
+    @_abc_1.abstractmethod
+    def Summarise(
+        self,
+        request: _points_pb2.SummariseRequest,
+        context: _grpc.ServicerContext,
+    ) -> _points_pb2.Summary:
+        """Counts items and their fields' values, and sorts them."""
 
 def add_PointServiceServicer_to_server(servicer: PointServiceServicer, server: _grpc.Server) -> None: ...

@@ -29,11 +29,10 @@ class RankRequest(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     PROBES_FIELD_NUMBER: _builtins.int
     DEPTH_FIELD_NUMBER: _builtins.int
-    FILTER_FIELD_NUMBER: _builtins.int
+    SELECTION_FIELD_NUMBER: _builtins.int
+    INCLUDED_FIELD_NUMBER: _builtins.int
     depth: _builtins.int
     """How many distinct items each probe should bring."""
-    filter: _builtins.str
-    """Only items that pass this filter. Empty for all."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings."""
@@ -42,17 +41,26 @@ class RankRequest(_message.Message):
     def probes(self) -> _containers.RepeatedCompositeFieldContainer[_points_pb2.Probe]:
         """The query's probes."""
 
+    @_builtins.property
+    def selection(self) -> _points_pb2.Selection:
+        """The items that may be candidates."""
+
+    @_builtins.property
+    def included(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of items that are candidates in any case."""
+
     def __init__(
         self,
         *,
         settings: _records_pb2.CollectionSettings | None = ...,
         probes: _abc.Iterable[_points_pb2.Probe] | None = ...,
         depth: _builtins.int = ...,
-        filter: _builtins.str = ...,
+        selection: _points_pb2.Selection | None = ...,
+        included: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["depth", b"depth", "filter", b"filter", "probes", b"probes", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["depth", b"depth", "included", b"included", "probes", b"probes", "selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -101,6 +109,7 @@ class Column(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     PIECES_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def scores(self) -> _records_pb2.Tensor:
         """Each candidate's best part's score, or NaN where it has none."""
@@ -113,16 +122,21 @@ class Column(_message.Message):
     def sample(self) -> _records_pb2.Tensor:
         """The scores of a fixed sample of the collection. Dense probes only."""
 
+    @_builtins.property
+    def details(self) -> _records_pb2.Tensor:
+        """A row of details for each candidate's best part, or of zeros."""
+
     def __init__(
         self,
         *,
         scores: _records_pb2.Tensor | None = ...,
         pieces: _abc.Iterable[_builtins.int] | None = ...,
         sample: _records_pb2.Tensor | None = ...,
+        details: _records_pb2.Tensor | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample", "scores", b"scores"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,6 +6,7 @@ never reuse or renumber a field.
 """
 
 from collections import abc as _abc
+from crosslens.v1 import collections_pb2 as _collections_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import struct_pb2 as _struct_pb2
@@ -52,6 +53,7 @@ class CollectionSettings(_message.Message):
     DIMENSIONS_FIELD_NUMBER: _builtins.int
     SIGNALS_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The collection's id, which no later collection of the same name shares."""
     model: _builtins.str
@@ -64,6 +66,10 @@ class CollectionSettings(_message.Message):
     def signals(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """The version of each signal's vectors, by signal name."""
 
+    @_builtins.property
+    def tuning(self) -> _collections_pb2.Tuning:
+        """How it ranks."""
+
     def __init__(
         self,
         *,
@@ -72,10 +78,11 @@ class CollectionSettings(_message.Message):
         dimensions: _builtins.int = ...,
         signals: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         generation: _builtins.int = ...,
+        tuning: _collections_pb2.Tuning | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dimensions", b"dimensions", "generation", b"generation", "id", b"id", "model", b"model", "signals", b"signals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dimensions", b"dimensions", "generation", b"generation", "id", b"id", "model", b"model", "signals", b"signals", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

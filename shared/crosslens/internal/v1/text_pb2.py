@@ -25,15 +25,23 @@ _sym_db = _symbol_database.Default()
 from crosslens.internal.v1 import records_pb2 as crosslens_dot_internal_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n crosslens/internal/v1/text.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\"s\n\x12\x45xtractTextRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nextractors\x18\x02 \x03(\t\x12;\n\x08settings\x18\x03 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings2g\n\x0bTextService\x12X\n\x0b\x45xtractText\x12).crosslens.internal.v1.ExtractTextRequest\x1a\x1e.crosslens.internal.v1.Tensorsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n crosslens/internal/v1/text.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\"\x82\x01\n\x12\x45xtractTextRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nextractors\x18\x02 \x03(\t\x12;\n\x08settings\x18\x03 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\r\n\x05typed\x18\x04 \x01(\x08\"\x91\x01\n\x13\x45xtractTextResponse\x12\x30\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\x12\x30\n\x05words\x18\x02 \x01(\x0b\x32!.crosslens.internal.v1.QueryWords\x12\x16\n\x0e\x63orrected_text\x18\x03 \x01(\t\"\x8c\x02\n\nQueryWords\x12\x35\n\x05words\x18\x01 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Word\x12\x35\n\x05\x65xact\x18\x02 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Form\x12\x0e\n\x06phrase\x18\x03 \x03(\r\x1a\x33\n\x04\x46orm\x12\r\n\x05index\x18\x01 \x01(\r\x12\x0e\n\x06weight\x18\x02 \x01(\x02\x12\x0c\n\x04text\x18\x03 \x01(\t\x1aK\n\x04Word\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x35\n\x05\x66orms\x18\x02 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Form2s\n\x0bTextService\x12\x64\n\x0b\x45xtractText\x12).crosslens.internal.v1.ExtractTextRequest\x1a*.crosslens.internal.v1.ExtractTextResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'crosslens.internal.v1.text_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_EXTRACTTEXTREQUEST']._serialized_start=96
-  _globals['_EXTRACTTEXTREQUEST']._serialized_end=211
-  _globals['_TEXTSERVICE']._serialized_start=213
-  _globals['_TEXTSERVICE']._serialized_end=316
+  _globals['_EXTRACTTEXTREQUEST']._serialized_start=97
+  _globals['_EXTRACTTEXTREQUEST']._serialized_end=227
+  _globals['_EXTRACTTEXTRESPONSE']._serialized_start=230
+  _globals['_EXTRACTTEXTRESPONSE']._serialized_end=375
+  _globals['_QUERYWORDS']._serialized_start=378
+  _globals['_QUERYWORDS']._serialized_end=646
+  _globals['_QUERYWORDS_FORM']._serialized_start=518
+  _globals['_QUERYWORDS_FORM']._serialized_end=569
+  _globals['_QUERYWORDS_WORD']._serialized_start=571
+  _globals['_QUERYWORDS_WORD']._serialized_end=646
+  _globals['_TEXTSERVICE']._serialized_start=648
+  _globals['_TEXTSERVICE']._serialized_end=763
 # @@protoc_insertion_point(module_scope)

@@ -28,8 +28,11 @@ class ExtractTextRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     EXTRACTORS_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
+    TYPED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The text."""
+    typed: _builtins.bool
+    """Whether a person typed it, so that it may have mistakes, phrases and synonyms. Otherwise it is an item's title."""
     @_builtins.property
     def extractors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The extractors to run."""
@@ -44,11 +47,136 @@ class ExtractTextRequest(_message.Message):
         text: _builtins.str = ...,
         extractors: _abc.Iterable[_builtins.str] | None = ...,
         settings: _records_pb2.CollectionSettings | None = ...,
+        typed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["extractors", b"extractors", "settings", b"settings", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["extractors", b"extractors", "settings", b"settings", "text", b"text", "typed", b"typed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExtractTextRequest: _TypeAlias = ExtractTextRequest  # noqa: Y015
+
+@_typing.final
+class ExtractTextResponse(_message.Message):
+    """The answer of ExtractText."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FEATURES_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    CORRECTED_TEXT_FIELD_NUMBER: _builtins.int
+    corrected_text: _builtins.str
+    """The text with its typing mistakes mended, if it had any."""
+    @_builtins.property
+    def features(self) -> _records_pb2.Tensors:
+        """The features. `terms` has the index of every form in `words`, with its weight as its value."""
+
+    @_builtins.property
+    def words(self) -> Global___QueryWords:
+        """What the terms stand for."""
+
+    def __init__(
+        self,
+        *,
+        features: _records_pb2.Tensors | None = ...,
+        words: Global___QueryWords | None = ...,
+        corrected_text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "words", b"words"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrected_text", b"corrected_text", "features", b"features", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExtractTextResponse: _TypeAlias = ExtractTextResponse  # noqa: Y015
+
+@_typing.final
+class QueryWords(_message.Message):
+    """A query's words, and the stored terms that count as each."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Form(_message.Message):
+        """A stored term."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        INDEX_FIELD_NUMBER: _builtins.int
+        WEIGHT_FIELD_NUMBER: _builtins.int
+        TEXT_FIELD_NUMBER: _builtins.int
+        index: _builtins.int
+        """Its dimension in the sparse vectors."""
+        weight: _builtins.float
+        """How far it counts as the word, up to 1."""
+        text: _builtins.str
+        """How it reads, if that is not the word itself."""
+        def __init__(
+            self,
+            *,
+            index: _builtins.int = ...,
+            weight: _builtins.float = ...,
+            text: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["index", b"index", "text", b"text", "weight", b"weight"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Word(_message.Message):
+        """A word of the query."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TEXT_FIELD_NUMBER: _builtins.int
+        FORMS_FIELD_NUMBER: _builtins.int
+        text: _builtins.str
+        """As it was typed."""
+        @_builtins.property
+        def forms(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryWords.Form]:
+            """An item has the word as far as its best form says."""
+
+        def __init__(
+            self,
+            *,
+            text: _builtins.str = ...,
+            forms: _abc.Iterable[Global___QueryWords.Form] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["forms", b"forms", "text", b"text"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
+    PHRASE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryWords.Word]:
+        """The words that carry meaning."""
+
+    @_builtins.property
+    def exact(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryWords.Form]:
+        """The whole query as a title, an id or a SKU. An item that has one comes first, the greater weight before the less."""
+
+    @_builtins.property
+    def phrase(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The terms that an item must all have to hold the query's quoted phrases."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[Global___QueryWords.Word] | None = ...,
+        exact: _abc.Iterable[Global___QueryWords.Form] | None = ...,
+        phrase: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exact", b"exact", "phrase", b"phrase", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueryWords: _TypeAlias = QueryWords  # noqa: Y015

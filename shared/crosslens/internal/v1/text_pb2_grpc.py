@@ -3,7 +3,6 @@
 import grpc
 import warnings
 
-from crosslens.internal.v1 import records_pb2 as crosslens_dot_internal_dot_v1_dot_records__pb2
 from crosslens.internal.v1 import text_pb2 as crosslens_dot_internal_dot_v1_dot_text__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -39,7 +38,7 @@ class TextServiceStub:
         self.ExtractText = channel.unary_unary(
                 '/crosslens.internal.v1.TextService/ExtractText',
                 request_serializer=crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextRequest.SerializeToString,
-                response_deserializer=crosslens_dot_internal_dot_v1_dot_records__pb2.Tensors.FromString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextResponse.FromString,
                 _registered_method=True)
 
 
@@ -60,7 +59,7 @@ def add_TextServiceServicer_to_server(servicer, server):
             'ExtractText': grpc.unary_unary_rpc_method_handler(
                     servicer.ExtractText,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextRequest.FromString,
-                    response_serializer=crosslens_dot_internal_dot_v1_dot_records__pb2.Tensors.SerializeToString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,7 +89,7 @@ class TextService:
             target,
             '/crosslens.internal.v1.TextService/ExtractText',
             crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextRequest.SerializeToString,
-            crosslens_dot_internal_dot_v1_dot_records__pb2.Tensors.FromString,
+            crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextResponse.FromString,
             options,
             channel_credentials,
             insecure,

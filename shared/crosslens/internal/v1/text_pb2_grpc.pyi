@@ -4,7 +4,6 @@ isort:skip_file
 """
 
 from collections import abc as _abc
-from crosslens.internal.v1 import records_pb2 as _records_pb2
 from crosslens.internal.v1 import text_pb2 as _text_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -17,7 +16,7 @@ class TextServiceStub:
     """Extracts the features of texts."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
-    ExtractText: _grpc.UnaryUnaryMultiCallable[_text_pb2.ExtractTextRequest, _records_pb2.Tensors]
+    ExtractText: _grpc.UnaryUnaryMultiCallable[_text_pb2.ExtractTextRequest, _text_pb2.ExtractTextResponse]
     """Extracts the features of a query's text."""
 
 class TextServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -28,7 +27,7 @@ class TextServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _text_pb2.ExtractTextRequest,
         context: _grpc.ServicerContext,
-    ) -> _records_pb2.Tensors:
+    ) -> _text_pb2.ExtractTextResponse:
         """Extracts the features of a query's text."""
 
 def add_TextServiceServicer_to_server(servicer: TextServiceServicer, server: _grpc.Server) -> None: ...

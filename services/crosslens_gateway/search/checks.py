@@ -1,0 +1,99 @@
+"""Checks a search request before any service works on it."""
+
+import re
+
+from crosslens import filters, limits, names
+from crosslens.errors import InvalidArgumentError
+from crosslens.filters.scanner import spell
+from crosslens.filters.tree import paths_in
+from crosslens.signals import check_signals, check_weights
+from crosslens.v1.search_pb2 import Boost, Clause, SearchRequest
+
+
+def clauses_of(request: SearchRequest) -> dict[str, Clause]:
+    """Every clause that counts, by the request field that holds it."""
+    short = {"text": Clause(text=request.text), "image": Clause(image=request.image), "item": Clause(item=request.item)}
+    listed = {f"clauses[{n}].{clause.WhichOneof('kind')}": clause for n, clause in enumerate(request.clauses)}
+    return {field: clause for field, clause in (short | listed).items() if _has_content(clause) and weight_of(clause)}
+
+
+def weight_of(weighted: Clause | Boost) -> float:
+    return weighted.weight if weighted.HasField("weight") else 1
+
+
+def sort_order(request: SearchRequest) -> tuple[str, bool]:
+    """The field to sort by, and whether the highest come first."""
+    match = re.fullmatch(r"(-?)(.*?)(?:[ :](?:asc|(desc)))?", request.order_by.strip(), re.IGNORECASE | re.DOTALL)
+    return (match[2].strip(), bool(match[1] or match[3])) if match else ("", False)
+
+
+def fields_named(request: SearchRequest) -> dict[str, str]:
+    """The request field in which each item field is named, apart from the two filters."""
+    named = dict.fromkeys(request.facets, "facets") | {request.group_by: "group_by", sort_order(request)[0]: "order_by"}
+    for boost in request.boosts:
+        named |= dict.fromkeys([boost.field, *map(spell, paths_in(filters.parse(boost.filter)))], "boosts")
+    return {name: field for name, field in named.items() if name}
+
+
+def check_request(request: SearchRequest) -> None:
+    _check_counts(request)
+    _check_clauses(request)
+    check_signals(request.signals)
+    check_weights(request.weights, "weights")
+    _check_filter(request.filter, "filter")
+    _check_filter(request.base_filter, "base_filter")
+    if not 0 <= request.diversity <= 1:
+        raise InvalidArgumentError("diversity", f"{request.diversity} is not between 0 and 1")
+    if not all(request.facets):
+        raise InvalidArgumentError("facets", "a facet needs the name of a field")
+    for number, boost in enumerate(request.boosts):
+        _check_weight(boost, f"boosts[{number}].weight")
+        _check_filter(boost.filter, f"boosts[{number}].filter")
+        if not (boost.filter.strip() or boost.field):
+            raise InvalidArgumentError(f"boosts[{number}]", "a boost needs a filter or a field")
+    for field in ("pinned", "hidden"):
+        for number, item_id in enumerate(getattr(request, field)):
+            names.check_item_id(item_id, f"{field}[{number}]")
+
+
+def _check_counts(request: SearchRequest) -> None:
+    most = {"clauses": limits.CLAUSES, "facets": limits.FACETS, "boosts": limits.BOOSTS}
+    for field, limit in (most | dict.fromkeys(("pinned", "hidden"), limits.LISTED_IDS)).items():
+        if len(getattr(request, field)) > limit:
+            raise InvalidArgumentError(field, f"a search may have up to {limit:,}")
+
+
+def _check_clauses(request: SearchRequest) -> None:
+    for number, clause in enumerate(request.clauses):
+        _check_weight(clause, f"clauses[{number}].weight")
+        if not _has_content(clause):
+            raise InvalidArgumentError(f"clauses[{number}]", "a clause needs a text, an image or an item")
+    clauses = clauses_of(request)
+    for field, clause in clauses.items():
+        if len(clause.text) > limits.QUERY_CHARACTERS:
+            raise InvalidArgumentError(field, f"a query may be up to {limits.QUERY_CHARACTERS:,} characters long")
+        if clause.item:
+            names.check_item_id(clause.item, field)
+    if request.clauses and not any(weight_of(clause) > 0 for clause in clauses.values()):
+        raise InvalidArgumentError("clauses", "a search needs something to look for, besides what counts against")
+    browsing = (
+        request.filter.strip() or request.base_filter.strip() or request.order_by or request.facets or request.count
+    )
+    if not (clauses or browsing):
+        raise InvalidArgumentError("text", "a search needs a text, an image, an item or a filter")
+
+
+def _has_content(clause: Clause) -> bool:
+    return bool(clause.text.strip() or clause.image or clause.item)
+
+
+def _check_weight(weighted: Clause | Boost, field: str) -> None:
+    if not abs(weighted.weight) <= limits.WEIGHT:
+        raise InvalidArgumentError(field, f"{weighted.weight} is not between -{limits.WEIGHT:,} and {limits.WEIGHT:,}")
+
+
+def _check_filter(text: str, field: str) -> None:
+    try:
+        filters.parse(text)
+    except InvalidArgumentError as error:
+        raise InvalidArgumentError(field, error.reason) from None

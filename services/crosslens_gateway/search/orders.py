@@ -1,0 +1,68 @@
+"""The three orders that a search's list may have: by score, as stored, and by a field."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crosslens import limits
+from crosslens.internal.v1.points_pb2 import BrowseRequest, Probe, SummariseRequest
+from crosslens.internal.v1.ranking_pb2 import RankRequest
+from crosslens.wiring.peers import Peers
+from crosslens_gateway.search.checks import sort_order
+from crosslens_gateway.search.fusion import fuse
+from crosslens_gateway.search.query import Query
+from crosslens_gateway.search.ranked import Ranked
+
+FIRST_DEPTH = 100
+
+
+class Stretch(NamedTuple):
+    """The start of a list."""
+
+    ranked: list[Ranked]
+    whole: bool
+
+
+def by_score(peers: Peers, query: Query, depth: int, included: Sequence[str] = ()) -> Stretch:
+    """Every candidate. Below `depth`, items that no probe has brought yet may belong between them."""
+    if not query.probes:
+        return Stretch([], True)
+    probes = [Probe(vector=p.stored.name, query=p.query, passive=p.role in ("against", "centre")) for p in query.probes]
+    request = RankRequest(
+        settings=query.settings, probes=probes, depth=depth, selection=query.selection, included=included
+    )
+    candidates = peers.ranking.Rank(request)
+    return Stretch(fuse(query, candidates), candidates.exhausted)
+
+
+def as_stored(peers: Peers, query: Query, depth: int) -> Stretch:
+    heads = peers.points.Browse(BrowseRequest(settings=query.settings, selection=query.selection, limit=depth))
+    ranked = [Ranked(item, piece=piece) for item, piece in zip(heads.ids, heads.pieces, strict=True)]
+    return Stretch(ranked, len(ranked) < depth)
+
+
+def confident(peers: Peers, query: Query) -> Stretch:
+    """All confident hits by score, up to the limit. The search goes deeper until that brings few more."""
+    depth = 2 * FIRST_DEPTH
+    while True:
+        ranked, whole = by_score(peers, query, depth)
+        found = [each for each in ranked if each.confident and each.id not in query.left_out]
+        # Each probe brings its best, so one with confident hits still to bring has filled most of its depth with them.
+        if whole or 2 * len(found) < depth:
+            return Stretch(found, True)
+        if depth > limits.SEARCH_DEPTH:
+            return Stretch(found[: limits.SEARCH_DEPTH], len(found) < limits.SEARCH_DEPTH)
+        depth = min(4 * depth, limits.SEARCH_DEPTH + 1)
+
+
+def summary_request(query: Query, hits: Sequence[Ranked]) -> SummariseRequest:
+    """For the given confident hits, or, where there is nothing to rank by, for every selected item."""
+    if query.clauses:
+        return SummariseRequest(settings=query.settings, ids=[each.id for each in hits])
+    return SummariseRequest(settings=query.settings, selection=query.selection, left_out=query.left_out)
+
+
+def by_field(peers: Peers, query: Query) -> Stretch:
+    hits = {each.id: each for each in confident(peers, query).ranked}
+    request = summary_request(query, list(hits.values()))
+    request.sort_field, request.descending = sort_order(query.request)
+    return Stretch([hits.get(item) or Ranked(item) for item in peers.points.Summarise(request).ids], True)

@@ -1,0 +1,27 @@
+"""Checks a collection's tuning."""
+
+from crosslens import limits
+from crosslens.errors import InvalidArgumentError
+from crosslens.signals import check_weights
+from crosslens.v1.collections_pb2 import Tuning
+
+LANGUAGES = (
+    *("arabic", "danish", "dutch", "english", "finnish", "french", "german", "hungarian", "italian", "norwegian"),
+    *("portuguese", "romanian", "russian", "spanish", "swedish", "none"),
+)
+
+
+def check_tuning(tuning: Tuning, field: str) -> None:
+    check_weights(tuning.weights, f"{field}.weights")
+    if tuning.language not in ("", *LANGUAGES):
+        raise InvalidArgumentError(f"{field}.language", f'"{tuning.language}" is not one of {", ".join(LANGUAGES)}')
+    for name, weight in tuning.field_weights.items():
+        if not 0 <= weight <= limits.WEIGHT:
+            raise InvalidArgumentError(
+                f"{field}.field_weights.{name}", f"{weight} is not between 0 and {limits.WEIGHT:,}"
+            )
+    for number, line in enumerate(tuning.synonyms):
+        if sum(bool(word.strip()) for word in line.split(",")) < 2:
+            raise InvalidArgumentError(f"{field}.synonyms[{number}]", f'"{line}" is not a set such as "sofa, couch"')
+    if tuning.ByteSize() > limits.TUNING_BYTES:
+        raise InvalidArgumentError(field, f"it may take up to {limits.TUNING_BYTES // 1024} kB")
