@@ -1,0 +1,1 @@
+"""A folder of judged queries: `queries.jsonl` and `qrels.txt`."""

@@ -1,0 +1,1 @@
+"""Learns the signals' weights from judged queries."""
