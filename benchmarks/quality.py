@@ -1,58 +1,96 @@
 """Ranking quality on the judged sets, through the public API."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from math import log2
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.catalogue_queries import brand, brand_and_type, model_numbers, sampled, title
 from crosslens.client import Client, CollectionClient
+from crosslens.signals import DEFAULT_SIGNALS
+from crosslens.v1.search_pb2 import Hit
+from crosslens_cli.evaluation.judged.folder import read_folder
+from crosslens_cli.evaluation.judged.items import collection_for
+from crosslens_cli.evaluation.judged.queries import Query
+from crosslens_cli.evaluation.measures import MEASURES
+from crosslens_cli.evaluation.measures.grades import DEPTH, grades_of
+from crosslens_cli.evaluation.runs import Run, collect_runs
+from crosslens_cli.evaluation.searching import for_each, search
 from tests.product import Home, Server
 
-Measure = Callable[[list[str], set[str]], float]
-
-
-def recall_at_1(ranked: list[str], relevant: set[str]) -> float:
-    return len(relevant.intersection(ranked[:1])) / len(relevant)
-
-
-def average_precision(ranked: list[str], relevant: set[str]) -> float:
-    ranks = [rank for rank, item in enumerate(ranked, 1) if item in relevant]
-    return sum(found / rank for found, rank in enumerate(ranks, 1)) / len(relevant)
-
-
-def ndcg_at_10(ranked: list[str], relevant: set[str]) -> float:
-    gain = sum(1 / log2(rank + 1) for rank, item in enumerate(ranked[:10], 1) if item in relevant)
-    return gain / sum(1 / log2(rank + 1) for rank in range(1, min(len(relevant), 10) + 1))
-
-
-def score(
-    collection: CollectionClient, folder: Path, measure: Measure, limit: int, signals: Sequence[str] = ()
-) -> float:
-    relevant = defaultdict(set)
-    for query, _, item, grade in map(str.split, (folder / "qrels.txt").read_text().splitlines()):
-        if int(grade):
-            relevant[query].add(item)
-    scores = []
-    for query in map(json.loads, (folder / "queries.jsonl").read_text().splitlines()):
-        found = collection.search(query.get("text", ""), item=query.get("item", ""), signals=signals, limit=limit)
-        scores.append(measure([hit.id for hit in found.hits], relevant[query["id"]]))
-    return mean(scores)
+ABSENT = Path(__file__).with_name("absent_queries.txt")
 
 
 def measure(data: Path, scratch: Path) -> None:
     with Server(Home(scratch / "home"), "--root", data) as server, Client(server.grpc) as client:
+        photos = ingested(client, data / "photos/items.csv")
+        first_photos(photos, read_folder(data / "photos"))
+        absent_things("photos", photos)
+        by_example(client, data / "scenes", "map")
+        by_example(client, data / "categories", "precision@20")
+        products = colours(client, data / "products")
+        names_and_numbers(products, data / "products/catalogue.csv")
+        exact_titles(products, data / "products/catalogue.csv")
+        absent_things("products", products)
 
-        def ingested(catalogue: Path) -> CollectionClient:
-            collection = client.collection(f"{catalogue.parent.name}-{catalogue.stem}")
-            assert not client.wait(collection.ingest(catalogue)).counts.failed
-            return collection
 
-        print(f"photos recall@1: {score(ingested(data / 'photos/items.csv'), data / 'photos', recall_at_1, 1):.4f}")
-        print(f"scenes mAP: {score(ingested(data / 'scenes/items.csv'), data / 'scenes', average_precision, 100):.4f}")
-        for titles in ("items", "items-half-colour", "items-no-colour"):
-            products = ingested(data / f"products/{titles}.csv")
-            ways = {"semantic": ["semantic"], "words": ["words"], "fused": []}
-            figures = (f"{way} {score(products, data / 'products', ndcg_at_10, 10, s):.3f}" for way, s in ways.items())
-            print(f"products nDCG@10, {titles}.csv: {', '.join(figures)}")
+def first_photos(photos: CollectionClient, queries: Sequence[Query]) -> None:
+    found = hits(photos, queries, 1)
+    print(f"photos recall@1: {score('recall@1', queries, ids(found)):.4f}")
+    right = [hit for query, first in zip(queries, found, strict=True) for hit in first if hit.id in query.relevant]
+    print(f"photos, right first hits that are confident: {mean(hit.confident for hit in right):.3f}")
+
+
+def by_example(client: Client, folder: Path, name: str) -> None:
+    queries = read_folder(folder)
+    found = hits(ingested(client, folder / "items.csv"), queries, DEPTH)
+    print(f"{folder.name} {name}: {score(name, queries, ids(found)):.4f}")
+
+
+def colours(client: Client, folder: Path) -> CollectionClient:
+    """Returns the collection with whole titles."""
+    collections = {}
+    for titles in ("items.csv", "items-half-colour.csv", "items-no-colour.csv"):
+        collections[titles] = ingested(client, folder / titles)
+        print(f"products ndcg@10, {titles}: {by_signal(collections[titles], read_folder(folder))}")
+    return collections["items.csv"]
+
+
+def names_and_numbers(products: CollectionClient, catalogue: Path) -> None:
+    for kind, rule in {"brand": brand, "brand + type": brand_and_type, "model number": model_numbers}.items():
+        queries = sampled(catalogue, rule, 50)
+        print(f"products ndcg@10, {len(queries)} {kind} queries: {by_signal(products, queries)}")
+
+
+def exact_titles(products: CollectionClient, catalogue: Path) -> None:
+    queries = sampled(catalogue, title, 200)
+    share = score("precision@1", queries, ids(hits(products, queries, 1)))
+    print(f"products, {len(queries)} titles that find an item with that title first: {share:.3f}")
+
+
+def absent_things(name: str, collection: CollectionClient) -> None:
+    queries = [Query(line, line) for line in ABSENT.read_text().splitlines() if not line.startswith("#")]
+    share = mean(not found for found in hits(collection, queries, 1, confident_only=True))
+    print(f"{name}, {len(queries)} model-labelled queries for absent things with no confident hit: {share:.3f}")
+
+
+def ingested(client: Client, catalogue: Path) -> CollectionClient:
+    collection = client.collection(collection_for(catalogue.parent, catalogue))
+    assert not client.wait(collection.ingest(catalogue)).counts.failed
+    return collection
+
+
+def by_signal(collection: CollectionClient, queries: Sequence[Query]) -> str:
+    runs = collect_runs(collection, queries, DEFAULT_SIGNALS, depth=10)
+    return ", ".join(f"{name} {score('ndcg@10', queries, run):.3f}" for name, run in runs.items())
+
+
+def hits(collection: CollectionClient, queries: Sequence[Query], limit: int, **options: bool) -> list[Sequence[Hit]]:
+    return for_each(queries, lambda query: search(collection, query, limit=limit, **options))
+
+
+def ids(found: Sequence[Sequence[Hit]]) -> Run:
+    return [[hit.id for hit in each] for each in found]
+
+
+def score(name: str, queries: Sequence[Query], run: Run) -> float:
+    return float(MEASURES[name](grades_of(run, [query.relevant for query in queries])).mean())

@@ -25,7 +25,7 @@ class Query:
     """Where it was written."""
 
     def __str__(self) -> str:
-        parts = self.text, self.item and f"item {self.item}", self.image and f"image {self.image.name}"
+        parts = self.text, self.item and f"item {self.item}", f"image {self.image.name}" if self.image else ""
         return " + ".join(filter(None, parts))
 
 
