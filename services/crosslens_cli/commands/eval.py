@@ -58,9 +58,9 @@ def evaluate(
         make_folder(out)
         runs = collect_runs(target, queries, list(dict.fromkeys(signals or available)))
     report = report_on(name, queries, runs)
+    write_outputs(out, queries, runs, report)
     if as_json:
         click.echo(json.dumps(asdict(report)))
     else:
         show_report(report)
-    write_outputs(out, queries, runs, report)
     say(f"The runs, the report and the precision-recall plot are in {out}")
