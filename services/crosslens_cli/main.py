@@ -30,6 +30,9 @@ def _run() -> None:
     except CrosslensError as error:
         say(f"Error: {error}")
         sys.exit(2)
+    except UnicodeDecodeError:
+        say("Error: the file is not UTF-8 text; save it again as UTF-8")
+        sys.exit(2)
     except UnicodeEncodeError as error:
         say(f"Error: {error.object!a} is not valid UTF-8")
         sys.exit(2)

@@ -57,3 +57,17 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 def signals(help: str) -> Callable[[Command], Command]:
     return click.option("--signals", default="", metavar="A,B", callback=_split, help=help)
+
+
+def several(
+    flag: str, name: str, metavar: str, read: Callable[[str], object], help: str
+) -> Callable[[Command], Command]:
+    """An option that may be given again and again, each time read by `read`."""
+    return click.option(
+        flag,
+        name,
+        multiple=True,
+        metavar=metavar,
+        help=help,
+        callback=lambda _context, _option, given: [*map(read, given)],
+    )

@@ -21,6 +21,8 @@ def test_every_public_method_has_a_row():
     assert set(RULES) == {f"{service.name}.{method.name}" for service in SERVICES for method in service.methods}
     assert {name for name, rule in RULES.items() if rule.role == SEARCH} == {
         "SearchService.Search",
+        "SearchService.Suggest",
+        "SearchService.ListRelatedTerms",
         "ItemService.GetPicture",
     }
 
@@ -35,9 +37,11 @@ def test_all_that_a_search_can_carry_is_accounted_for():
     assert {
         each.__name__: set(each.DESCRIPTOR.fields_by_name) for each in (SearchRequest, SearchResponse, Hit, Part)
     } == {
-        "SearchRequest": {"collection", "text", "image", "item", "signals", "page_size", "page_token", "filter"},
-        "SearchResponse": {"hits", "next_page_token"},
-        "Hit": {"id", "score", "fields", "signals", "part"},
+        "SearchRequest": {"collection", "text", "image", "item", "signals", "page_size", "page_token", "filter"}
+        | {"clauses", "weights", "base_filter", "facets", "count", "order_by", "confident_only", "group_by"}
+        | {"collapse_copies", "diversity", "boosts", "pinned", "hidden", "explain", "reweight"},
+        "SearchResponse": {"hits", "next_page_token", "total", "facets", "corrected_text", "total_is_least"},
+        "Hit": {"id", "score", "fields", "signals", "part", "confident", "explanation", "grouped"},
         "Part": {"picture", "passage"},
     }
 

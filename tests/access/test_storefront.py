@@ -1,6 +1,6 @@
 import pytest
 
-from crosslens.client import from_struct, new_item
+from crosslens.client import Boost, Clause, from_struct, new_item
 from crosslens.errors import InvalidArgumentError, NotFoundError, PermissionDeniedError, ResourceExhaustedError
 from tests.product import photo
 
@@ -119,3 +119,25 @@ def test_rate_counts_both_ports_and_says_how_long_to_wait(keyed, store):
             client.collection("store").search("cup")
     assert (refused.status_code, refused.headers["Access-Control-Allow-Origin"]) == (429, SHOP)
     assert 0 < caught.value.retry_seconds <= int(refused.headers["Retry-After"]) <= 60
+
+
+def test_no_option_of_a_search_reaches_past_its_fields_or_filter(front):
+    for option in ({"facets": ["cost"]}, {"order_by": "cost desc"}, {"group_by": "cost"}, {"base_filter": "cost:1"}):
+        with pytest.raises(PermissionDeniedError):
+            front.search("cup", **option)
+    for boost in (Boost(field="cost"), Boost(filter="cost:>1")):
+        with pytest.raises(PermissionDeniedError):
+            front.search("cup", boosts=[boost])
+    with pytest.raises(NotFoundError):
+        front.search("cup", clauses=[Clause(item="1", weight=-1)])
+    with pytest.raises(PermissionDeniedError):
+        front.related_terms("cup")
+    found = front.search("cup", filter="price:<3", facets=["price"], pinned=["1"], explain=True)
+    assert (ids(found), [each.value for each in found.facets[0].values]) == ([0, 2], ["0", "2", "4", "6", "8"])
+    assert not found.hits[0].explanation.words
+
+
+def test_facet_does_not_ignore_the_forced_filter(keyed, store):
+    with keyed.client(keyed.key(filter="state:live")) as client:
+        [facet] = client.collection("store").search(filter="state:*", facets=["state"]).facets
+    assert [(each.value, each.count) for each in facet.values] == [("live", 5)]

@@ -1,19 +1,23 @@
 """crosslens collections"""
 
 import shlex
+from collections.abc import Iterator
+from typing import Any, TextIO
 
 import click
 
 from crosslens.as_json import to_json
-from crosslens.v1.collections_pb2 import Collection, ListCollectionsResponse, Source
+from crosslens.v1.collections_pb2 import Collection, ListCollectionsResponse, Source, Tuning
 from crosslens_cli import options
+from crosslens_cli.following import follow
+from crosslens_cli.query_options import named_number
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import local_time, say, show_table
 
 
 @click.group()
 def collections() -> None:
-    """List, inspect, create and delete collections."""
+    """List, inspect, create, tune and delete collections."""
 
 
 @collections.command("list")
@@ -66,6 +70,46 @@ def delete(name: str, yes: bool, server: str | None) -> None:
         say(f'Deleted "{name}".')
 
 
+@collections.command()
+@click.argument("name")
+@options.several("--weight", "weights", "SIGNAL=N", named_number, "How much a signal counts, 1 being usual.")
+@options.several("--field-weight", "field_weights", "FIELD=N", named_number, "How much a field's words count, or 0.")
+@click.option("--language", help="The language to stem words by, such as german, or none.")
+@click.option("--synonyms", type=click.File(encoding="utf-8-sig"), help="A file with a set on each line: sofa, couch.")
+@click.option("--wordnet/--no-wordnet", default=None, help="Whether to use WordNet's synonyms.")
+@click.option("--reset", is_flag=True, help="Go back to the defaults in all that is not given here.")
+@options.as_json
+@options.server
+def tune(name: str, synonyms: TextIO | None, reset: bool, as_json: bool, server: str | None, **given: Any) -> None:
+    """Set how a collection ranks. Each kind of option replaces what was set by it before."""
+    values: dict[str, Any] = {
+        key: dict(value) if isinstance(value, list) else value
+        for key, value in given.items()
+        if value not in (None, [])
+    }
+    if synonyms:
+        values["synonyms"] = [line.strip() for line in synonyms if line.strip() and not line.startswith("#")]
+    if "language" in values:
+        values["language"] = values["language"].lower()
+    with open_session(server) as session:
+        replace = list(Tuning.DESCRIPTOR.fields_by_name if reset else values)
+        if job := session.client.collection(name).tune(Tuning(**values), replace=replace).job:
+            follow(session, session.client.get_job(job))
+        _show(session.client.get_collection(name), as_json)
+
+
+def _tuning(tuning: Tuning) -> Iterator[tuple[str, str]]:
+    for title, weights in (("weights", tuning.weights), ("fields", tuning.field_weights)):
+        if weights:
+            yield title, ", ".join(f"{name}={weight:g}" for name, weight in sorted(weights.items()))
+    if tuning.language:
+        yield "language", tuning.language
+    if tuning.synonyms:
+        yield "synonyms", f"{len(tuning.synonyms):,} sets"
+    if tuning.HasField("wordnet"):
+        yield "wordnet", "on" if tuning.wordnet else "off"
+
+
 def _id(collection: Collection) -> str:
     return collection.name.removeprefix("collections/")
 
@@ -81,6 +125,7 @@ def _show(collection: Collection, as_json: bool) -> None:
             ("pending", f"{collection.pending_count:,}"),
             ("signals", ",".join(collection.signals)),
             ("model", collection.model),
+            *_tuning(collection.tuning),
             ("created", local_time(collection.create_time)),
             *(("source", _describe(source)) for source in collection.sources),
         ]

@@ -9,7 +9,7 @@ import pytest
 from qdrant_client import QdrantClient
 
 from crosslens.tensors import Sparse
-from crosslens_index.stores.contract import Point, Space, point_id
+from crosslens_index.stores.contract import Match, Point, Space, point_id
 from crosslens_index.stores.edge import EdgeStore
 from crosslens_index.stores.server import ServerStore
 
@@ -58,8 +58,8 @@ def put(store, shop, item, *parts, space=DENSE):
 def test_nearest_gives_parts_by_dot_product(store, shop):
     put(store, shop, "a", dense(1, 0), dense(0, 1))
     put(store, shop, "b", dense(0.5, 0.5))
-    assert store.nearest(shop, DENSE, dense(0, 1), 2) == [("a", 1, 1), ("b", 0, 0.5)]
-    assert store.nearest(shop, DENSE, dense(0, 1), 9, items=["b", "absent"]) == [("b", 0, 0.5)]
+    assert store.nearest(shop, DENSE, dense(0, 1), 2) == [Match("a", 1, 1), Match("b", 0, 0.5)]
+    assert store.nearest(shop, DENSE, dense(0, 1), 9, items=["b", "absent"]) == [Match("b", 0, 0.5)]
 
 
 def test_replace_removes_leftover_parts_and_vectors(store, shop):
@@ -75,7 +75,7 @@ def test_set_fields_keeps_vectors_and_revives_nothing(store, shop):
     put(store, shop, "a", dense(1, 0))
     store.set_fields(shop, "a", {"price": 2})
     store.set_fields(shop, "absent", {"price": 2})
-    assert store.nearest(shop, DENSE, dense(1, 0), 9) == [("a", 0, 1)]
+    assert store.nearest(shop, DENSE, dense(1, 0), 9) == [Match("a", 0, 1)]
 
 
 def test_idf_counts_only_the_points_that_are_left(store, shop):
@@ -99,7 +99,7 @@ def test_dense_vectors_leaves_out_points_without_one(store, shop):
     put(store, shop, "a", dense(0.25, 1))
     put(store, shop, "b", dense(1, 0), space=OTHER)
     found = store.dense_vectors(shop, DENSE, [point_id(item, 0) for item in ("a", "b", "absent")])
-    assert np.array_equal(found, [[0.25, 1]])
+    assert [(item, vector.tolist()) for item, vector in found] == [("a", [0.25, 1])]
 
 
 def test_what_does_not_exist_finds_nothing(store, shop):
@@ -118,7 +118,7 @@ def test_flushed_points_and_a_space_added_later_are_there_after_reopening(open_s
     first.flush(shop)
     first.close()
     second = open_store()
-    assert second.nearest(shop, DENSE, dense(1, 0), 9) == [("new", 0, 1)]
+    assert second.nearest(shop, DENSE, dense(1, 0), 9) == [Match("new", 0, 1)]
     assert [match.item for match in second.nearest(shop, WORDS, terms(1), 9)] == ["old"]
     second.drop(shop)
     second.close()
@@ -132,3 +132,10 @@ def test_points_are_read_back_whole(store, shop):
     assert store.points(shop, ["words"])[0].vectors[WORDS.name].indices.tolist() == [7]
     assert set(store.items(shop)) == {"long", "words"}
     assert list(store.items("absent")) == []
+
+
+def test_matches_come_with_their_details(store, shop):
+    detailed = Space(DENSE.name, 2, details=WORDS.name)
+    store.replace(shop, ["a"], [Point("a", 0, 0, {DENSE.name: dense(1, 0), WORDS.name: terms(7)}, {})])
+    put(store, shop, "b", dense(0.5, 0))
+    assert [match.details for match in store.nearest(shop, detailed, dense(1, 0), 9)] == [{7: 1}, None]

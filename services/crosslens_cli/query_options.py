@@ -1,0 +1,50 @@
+"""Reads the options that make up a query."""
+
+from pathlib import Path
+
+import click
+
+from crosslens import limits
+from crosslens.v1.search_pb2 import Boost, Clause
+
+
+def picture_clause(file: str, weight: float | None = None) -> Clause:
+    try:
+        with click.open_file(file if file == "-" else str(Path(file).expanduser()), "rb") as opened:
+            data = opened.read(limits.REQUEST_BYTES + 1)
+    except OSError as error:
+        raise click.BadParameter(f"'{file}': {error.strerror}") from None
+    if not 0 < len(data) <= limits.REQUEST_BYTES:
+        problem = f"is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB" if data else "is empty"
+        raise click.BadParameter(f"the file {problem}")
+    return Clause(image=data, weight=weight)
+
+
+def weighted_clause(text: str) -> Clause:
+    kind, _, rest = text.partition(":")
+    weight, _, value = rest.partition(":")
+    if kind not in ("text", "image", "item") or not value:
+        raise click.BadParameter(f'"{text}" is not of the form KIND:WEIGHT:VALUE, such as text:0.5:blue or item:-1:42')
+    if kind == "image":
+        return picture_clause(value, _number(weight))
+    return Clause(text=value, weight=_number(weight)) if kind == "text" else Clause(item=value, weight=_number(weight))
+
+
+def boost(text: str) -> Boost:
+    by, caret, weight = text.rpartition("^")
+    by, gain = (by, _number(weight)) if caret else (text, None)
+    return Boost(filter=by, weight=gain) if ":" in by or " in " in by.lower() else Boost(field=by, weight=gain)
+
+
+def named_number(text: str) -> tuple[str, float]:
+    name, equals, number = text.rpartition("=")
+    if not equals:
+        raise click.BadParameter(f'"{text}" is not of the form NAME=NUMBER')
+    return name.strip(), _number(number)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise click.BadParameter(f'"{text}" is not a number') from None
