@@ -20,6 +20,7 @@ class _Findings:
     probe: Probe
     best: dict[str, tuple[float, int, bytes]] = field(default_factory=dict)
     sample: Tensor | None = None
+    peak: float = 0
     exhausted: bool = False
     row_bytes: int = 0
 
@@ -36,6 +37,7 @@ class _Findings:
             scores=pack(np.array([score for score, _, _ in parts], np.float32)),
             pieces=[piece for _, piece, _ in parts],
             sample=self.sample,
+            peak=self.peak,
             details=Tensor(values=b"".join(row for _, _, row in parts)),
         )
 
@@ -55,7 +57,7 @@ def _gather(points: PointServiceStub, request: RankRequest, findings: list[_Find
     first = NearestRequest(settings=settings, probes=request.probes, limit=request.depth, selection=selection)
     for found, matches in zip(findings, points.Nearest(first).matches, strict=True):
         found.add(matches)
-        found.sample, limit = matches.sample, request.depth
+        found.sample, found.peak, limit = matches.sample, matches.peak, request.depth
         found.exhausted = len(matches.items) < limit and not found.probe.passive
         while len(found.best) < request.depth and not (found.exhausted or found.probe.passive):
             limit = max(request.depth, min(2 * limit, _MOST_PARTS))

@@ -72,5 +72,11 @@ def _scaled(query: Query, candidates: RankResponse) -> Iterator[tuple[str, Descr
 def _evidence(probe: Probe, column: Column, centre: Evidence | None = None) -> Evidence:
     scores, pieces = values_of(column.scores), np.array(column.pieces, np.int32)
     return Evidence(
-        probe, scores, pieces, values_of(column.sample), values_of(column.details).reshape(len(scores), -1), centre
+        probe,
+        scores,
+        pieces,
+        values_of(column.sample),
+        column.peak,
+        values_of(column.details).reshape(len(scores), -1),
+        centre,
     )

@@ -34,6 +34,7 @@ class PointServicer(PointServiceServicer):
     def Nearest(self, request: messages.NearestRequest, context: ServicerContext) -> messages.MatchesResponse:
         settings, spaces, response = request.settings, spaces_of(request.settings), messages.MatchesResponse()
         filter, left_out = self._filter(settings, request.selection), list(request.left_out)
+        base = parse(request.selection.base_filter)
         for probe in request.probes:
             space, query = spaces[probe.vector], unpack(probe.query)
             found = (
@@ -44,6 +45,9 @@ class PointServicer(PointServiceServicer):
             matches = _pack(found, space, query)
             if (found or probe.passive) and not isinstance(query, Sparse):
                 matches.sample.CopyFrom(pack(self._samples.scores(settings, space, query)))
+                narrowed = probe.passive or request.selection.filter
+                best = self._store.nearest(settings.id, space, query, 1, None, base) if narrowed else found
+                matches.peak = best[0].score if best else 0
             response.matches.append(matches)
         return response
 

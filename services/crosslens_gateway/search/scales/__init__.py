@@ -23,6 +23,8 @@ class Evidence:
     """NaN where a candidate has no such vector, or shares no term with the query."""
     pieces: NDArray[np.int32]
     sample: Dense
+    peak: float
+    """The best score in the collection, whatever the filter."""
     details: Dense
     """A row for each candidate."""
     centre: "Evidence | None" = None

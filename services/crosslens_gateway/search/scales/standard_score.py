@@ -19,6 +19,8 @@ _CORRECTION = 0.5
 
 _CONFIDENT_PER_WORD, _MOST_WORDS = 0.005, 6
 """A longer text comes closer to some picture by chance."""
+_NEAR_THE_PEAK = 0.025
+"""Where some pictures show all of "black shirt", those that show only a shirt are about this far behind."""
 _CONFIDENT_DEVIATIONS = 3.5
 """For a model whose cosines are not known."""
 
@@ -66,9 +68,9 @@ def _bar(model: str, clause: Described, evidence: Evidence) -> float | None:
         return None
     if query == stored:  # Where all items are alike, as product shots are, it takes more.
         return max(usual.beyond, (1 + _spread(model, evidence)[0]) / 2)
-    return usual.beyond + _CONFIDENT_PER_WORD * min(
-        max(sum(len(word) > 2 for word in clause.text.split()) - 1, 0), _MOST_WORDS
-    )
+    words = sum(len(word) > 2 for word in clause.text.split())
+    bar = usual.beyond + _CONFIDENT_PER_WORD * min(max(words - 1, 0), _MOST_WORDS)
+    return max(bar, evidence.peak - _NEAR_THE_PEAK)
 
 
 def _or_zero(scores: Scores) -> Scores:

@@ -28,7 +28,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"crosslens/internal/v1/points.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x19\x63rosslens/v1/search.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\"V\n\x05Probe\x12\x0e\n\x06vector\x18\x01 \x01(\t\x12,\n\x05query\x18\x02 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\x12\x0f\n\x07passive\x18\x03 \x01(\x08\"G\n\tSelection\x12\x0e\n\x06\x66ilter\x18\x01 \x01(\t\x12\x13\n\x0b\x62\x61se_filter\x18\x02 \x01(\t\x12\x15\n\rignored_field\x18\x03 \x01(\t\"\xd1\x01\n\x0eNearestRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12,\n\x06probes\x18\x02 \x03(\x0b\x32\x1c.crosslens.internal.v1.Probe\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x33\n\tselection\x18\x04 \x01(\x0b\x32 .crosslens.internal.v1.Selection\x12\x10\n\x08left_out\x18\x05 \x03(\t\"\xc8\x01\n\x0cScoreRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x37\n\x05tasks\x18\x02 \x03(\x0b\x32(.crosslens.internal.v1.ScoreRequest.Task\x1a\x42\n\x04Task\x12+\n\x05probe\x18\x01 \x01(\x0b\x32\x1c.crosslens.internal.v1.Probe\x12\r\n\x05items\x18\x02 \x03(\t\"B\n\x0fMatchesResponse\x12/\n\x07matches\x18\x01 \x03(\x0b\x32\x1e.crosslens.internal.v1.Matches\"\x97\x01\n\x07Matches\x12\r\n\x05items\x18\x01 \x03(\t\x12\x0e\n\x06pieces\x18\x02 \x03(\x11\x12\x0e\n\x06scores\x18\x03 \x03(\x02\x12-\n\x06sample\x18\x04 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\x12.\n\x07\x64\x65tails\x18\x05 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\"[\n\x0eGetHeadRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0c\n\x04item\x18\x02 \x01(\t\"`\n\x04Head\x12\'\n\x06\x66ields\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x07vectors\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\"\x90\x01\n\x0fMatchingRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x33\n\tselection\x18\x02 \x01(\x0b\x32 .crosslens.internal.v1.Selection\x12\x0b\n\x03ids\x18\x03 \x03(\t\"\x90\x01\n\rBrowseRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x33\n\tselection\x18\x02 \x01(\x0b\x32 .crosslens.internal.v1.Selection\x12\r\n\x05limit\x18\x03 \x01(\x05\"/\n\x10MatchingResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0e\n\x06pieces\x18\x02 \x03(\x11\"\x83\x01\n\x12ReadVectorsRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0e\n\x06vector\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x13\n\x0bsample_size\x18\x04 \x01(\x05\"R\n\x13ReadVectorsResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12.\n\x07vectors\x18\x02 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\"\xdb\x01\n\x10SummariseRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x33\n\tselection\x18\x02 \x01(\x0b\x32 .crosslens.internal.v1.Selection\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x10\n\x08left_out\x18\x04 \x03(\t\x12\x0e\n\x06\x66\x61\x63\x65ts\x18\x05 \x03(\t\x12\x12\n\nsort_field\x18\x06 \x01(\t\x12\x12\n\ndescending\x18\x07 \x01(\x08\"J\n\x07Summary\x12\r\n\x05total\x18\x01 \x01(\x05\x12#\n\x06\x66\x61\x63\x65ts\x18\x02 \x03(\x0b\x32\x13.crosslens.v1.Facet\x12\x0b\n\x03ids\x18\x03 \x03(\t\"\xcb\x01\n\x12\x43heckFieldsRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12H\n\x08named_in\x18\x02 \x03(\x0b\x32\x36.crosslens.internal.v1.CheckFieldsRequest.NamedInEntry\x1a.\n\x0cNamedInEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xd1\x05\n\x0cPointService\x12X\n\x07Nearest\x12%.crosslens.internal.v1.NearestRequest\x1a&.crosslens.internal.v1.MatchesResponse\x12T\n\x05Score\x12#.crosslens.internal.v1.ScoreRequest\x1a&.crosslens.internal.v1.MatchesResponse\x12M\n\x07GetHead\x12%.crosslens.internal.v1.GetHeadRequest\x1a\x1b.crosslens.internal.v1.Head\x12[\n\x08Matching\x12&.crosslens.internal.v1.MatchingRequest\x1a\'.crosslens.internal.v1.MatchingResponse\x12W\n\x06\x42rowse\x12$.crosslens.internal.v1.BrowseRequest\x1a\'.crosslens.internal.v1.MatchingResponse\x12P\n\x0b\x43heckFields\x12).crosslens.internal.v1.CheckFieldsRequest\x1a\x16.google.protobuf.Empty\x12\x64\n\x0bReadVectors\x12).crosslens.internal.v1.ReadVectorsRequest\x1a*.crosslens.internal.v1.ReadVectorsResponse\x12T\n\tSummarise\x12\'.crosslens.internal.v1.SummariseRequest\x1a\x1e.crosslens.internal.v1.Summaryb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"crosslens/internal/v1/points.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x19\x63rosslens/v1/search.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\"V\n\x05Probe\x12\x0e\n\x06vector\x18\x01 \x01(\t\x12,\n\x05query\x18\x02 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\x12\x0f\n\x07passive\x18\x03 \x01(\x08\"G\n\tSelection\x12\x0e\n\x06\x66ilter\x18\x01 \x01(\t\x12\x13\n\x0b\x62\x61se_filter\x18\x02 \x01(\t\x12\x15\n\rignored_field\x18\x03 \x01(\t\"\xd1\x01\n\x0eNearestRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12,\n\x06probes\x18\x02 \x03(\x0b\x32\x1c.crosslens.internal.v1.Probe\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x33\n\tselection\x18\x04 \x01(\x0b\x32 .crosslens.internal.v1.Selection\x12\x10\n\x08left_out\x18\x05 \x03(\t\"\xc8\x01\n\x0cScoreRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x37\n\x05tasks\x18\x02 \x03(\x0b\x32(.crosslens.internal.v1.ScoreRequest.Task\x1a\x42\n\x04Task\x12+\n\x05probe\x18\x01 \x01(\x0b\x32\x1c.crosslens.internal.v1.Probe\x12\r\n\x05items\x18\x02 \x03(\t\"B\n\x0fMatchesResponse\x12/\n\x07matches\x18\x01 \x03(\x0b\x32\x1e.crosslens.internal.v1.Matches\"\xa5\x01\n\x07Matches\x12\r\n\x05items\x18\x01 \x03(\t\x12\x0e\n\x06pieces\x18\x02 \x03(\x11\x12\x0e\n\x06scores\x18\x03 \x03(\x02\x12-\n\x06sample\x18\x04 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\x12.\n\x07\x64\x65tails\x18\x05 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\x12\x0c\n\x04peak\x18\x06 \x01(\x02\"[\n\x0eGetHeadRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0c\n\x04item\x18\x02 \x01(\t\"`\n\x04Head\x12\'\n\x06\x66ields\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x07vectors\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\"\x90\x01\n\x0fMatchingRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x33\n\tselection\x18\x02 \x01(\x0b\x32 .crosslens.internal.v1.Selection\x12\x0b\n\x03ids\x18\x03 \x03(\t\"\x90\x01\n\rBrowseRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x33\n\tselection\x18\x02 \x01(\x0b\x32 .crosslens.internal.v1.Selection\x12\r\n\x05limit\x18\x03 \x01(\x05\"/\n\x10MatchingResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0e\n\x06pieces\x18\x02 \x03(\x11\"\x83\x01\n\x12ReadVectorsRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0e\n\x06vector\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x13\n\x0bsample_size\x18\x04 \x01(\x05\"R\n\x13ReadVectorsResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12.\n\x07vectors\x18\x02 \x01(\x0b\x32\x1d.crosslens.internal.v1.Tensor\"\xdb\x01\n\x10SummariseRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x33\n\tselection\x18\x02 \x01(\x0b\x32 .crosslens.internal.v1.Selection\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x10\n\x08left_out\x18\x04 \x03(\t\x12\x0e\n\x06\x66\x61\x63\x65ts\x18\x05 \x03(\t\x12\x12\n\nsort_field\x18\x06 \x01(\t\x12\x12\n\ndescending\x18\x07 \x01(\x08\"J\n\x07Summary\x12\r\n\x05total\x18\x01 \x01(\x05\x12#\n\x06\x66\x61\x63\x65ts\x18\x02 \x03(\x0b\x32\x13.crosslens.v1.Facet\x12\x0b\n\x03ids\x18\x03 \x03(\t\"\xcb\x01\n\x12\x43heckFieldsRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12H\n\x08named_in\x18\x02 \x03(\x0b\x32\x36.crosslens.internal.v1.CheckFieldsRequest.NamedInEntry\x1a.\n\x0cNamedInEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xd1\x05\n\x0cPointService\x12X\n\x07Nearest\x12%.crosslens.internal.v1.NearestRequest\x1a&.crosslens.internal.v1.MatchesResponse\x12T\n\x05Score\x12#.crosslens.internal.v1.ScoreRequest\x1a&.crosslens.internal.v1.MatchesResponse\x12M\n\x07GetHead\x12%.crosslens.internal.v1.GetHeadRequest\x1a\x1b.crosslens.internal.v1.Head\x12[\n\x08Matching\x12&.crosslens.internal.v1.MatchingRequest\x1a\'.crosslens.internal.v1.MatchingResponse\x12W\n\x06\x42rowse\x12$.crosslens.internal.v1.BrowseRequest\x1a\'.crosslens.internal.v1.MatchingResponse\x12P\n\x0b\x43heckFields\x12).crosslens.internal.v1.CheckFieldsRequest\x1a\x16.google.protobuf.Empty\x12\x64\n\x0bReadVectors\x12).crosslens.internal.v1.ReadVectorsRequest\x1a*.crosslens.internal.v1.ReadVectorsResponse\x12T\n\tSummarise\x12\'.crosslens.internal.v1.SummariseRequest\x1a\x1e.crosslens.internal.v1.Summaryb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,29 +50,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MATCHESRESPONSE']._serialized_start=760
   _globals['_MATCHESRESPONSE']._serialized_end=826
   _globals['_MATCHES']._serialized_start=829
-  _globals['_MATCHES']._serialized_end=980
-  _globals['_GETHEADREQUEST']._serialized_start=982
-  _globals['_GETHEADREQUEST']._serialized_end=1073
-  _globals['_HEAD']._serialized_start=1075
-  _globals['_HEAD']._serialized_end=1171
-  _globals['_MATCHINGREQUEST']._serialized_start=1174
-  _globals['_MATCHINGREQUEST']._serialized_end=1318
-  _globals['_BROWSEREQUEST']._serialized_start=1321
-  _globals['_BROWSEREQUEST']._serialized_end=1465
-  _globals['_MATCHINGRESPONSE']._serialized_start=1467
-  _globals['_MATCHINGRESPONSE']._serialized_end=1514
-  _globals['_READVECTORSREQUEST']._serialized_start=1517
-  _globals['_READVECTORSREQUEST']._serialized_end=1648
-  _globals['_READVECTORSRESPONSE']._serialized_start=1650
-  _globals['_READVECTORSRESPONSE']._serialized_end=1732
-  _globals['_SUMMARISEREQUEST']._serialized_start=1735
-  _globals['_SUMMARISEREQUEST']._serialized_end=1954
-  _globals['_SUMMARY']._serialized_start=1956
-  _globals['_SUMMARY']._serialized_end=2030
-  _globals['_CHECKFIELDSREQUEST']._serialized_start=2033
-  _globals['_CHECKFIELDSREQUEST']._serialized_end=2236
-  _globals['_CHECKFIELDSREQUEST_NAMEDINENTRY']._serialized_start=2190
-  _globals['_CHECKFIELDSREQUEST_NAMEDINENTRY']._serialized_end=2236
-  _globals['_POINTSERVICE']._serialized_start=2239
-  _globals['_POINTSERVICE']._serialized_end=2960
+  _globals['_MATCHES']._serialized_end=994
+  _globals['_GETHEADREQUEST']._serialized_start=996
+  _globals['_GETHEADREQUEST']._serialized_end=1087
+  _globals['_HEAD']._serialized_start=1089
+  _globals['_HEAD']._serialized_end=1185
+  _globals['_MATCHINGREQUEST']._serialized_start=1188
+  _globals['_MATCHINGREQUEST']._serialized_end=1332
+  _globals['_BROWSEREQUEST']._serialized_start=1335
+  _globals['_BROWSEREQUEST']._serialized_end=1479
+  _globals['_MATCHINGRESPONSE']._serialized_start=1481
+  _globals['_MATCHINGRESPONSE']._serialized_end=1528
+  _globals['_READVECTORSREQUEST']._serialized_start=1531
+  _globals['_READVECTORSREQUEST']._serialized_end=1662
+  _globals['_READVECTORSRESPONSE']._serialized_start=1664
+  _globals['_READVECTORSRESPONSE']._serialized_end=1746
+  _globals['_SUMMARISEREQUEST']._serialized_start=1749
+  _globals['_SUMMARISEREQUEST']._serialized_end=1968
+  _globals['_SUMMARY']._serialized_start=1970
+  _globals['_SUMMARY']._serialized_end=2044
+  _globals['_CHECKFIELDSREQUEST']._serialized_start=2047
+  _globals['_CHECKFIELDSREQUEST']._serialized_end=2250
+  _globals['_CHECKFIELDSREQUEST_NAMEDINENTRY']._serialized_start=2204
+  _globals['_CHECKFIELDSREQUEST_NAMEDINENTRY']._serialized_end=2250
+  _globals['_POINTSERVICE']._serialized_start=2253
+  _globals['_POINTSERVICE']._serialized_end=2974
 # @@protoc_insertion_point(module_scope)

@@ -222,6 +222,9 @@ class Matches(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
     DETAILS_FIELD_NUMBER: _builtins.int
+    PEAK_FIELD_NUMBER: _builtins.int
+    peak: _builtins.float
+    """A dense probe's best score among the items that pass the base filter, whatever the other filter says."""
     @_builtins.property
     def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each part's item."""
@@ -252,10 +255,11 @@ class Matches(_message.Message):
         scores: _abc.Iterable[_builtins.float] | None = ...,
         sample: _records_pb2.Tensor | None = ...,
         details: _records_pb2.Tensor | None = ...,
+        peak: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "sample", b"sample"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "items", b"items", "pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "items", b"items", "peak", b"peak", "pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

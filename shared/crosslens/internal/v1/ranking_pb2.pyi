@@ -110,6 +110,9 @@ class Column(_message.Message):
     PIECES_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
     DETAILS_FIELD_NUMBER: _builtins.int
+    PEAK_FIELD_NUMBER: _builtins.int
+    peak: _builtins.float
+    """A dense probe's best score among the items that pass the base filter."""
     @_builtins.property
     def scores(self) -> _records_pb2.Tensor:
         """Each candidate's best part's score, or NaN where it has none."""
@@ -133,10 +136,11 @@ class Column(_message.Message):
         pieces: _abc.Iterable[_builtins.int] | None = ...,
         sample: _records_pb2.Tensor | None = ...,
         details: _records_pb2.Tensor | None = ...,
+        peak: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "peak", b"peak", "pieces", b"pieces", "sample", b"sample", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
