@@ -1,13 +1,14 @@
 """Which models a caller of the API may have the server load."""
 
-import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from crosslens import names
 from crosslens.errors import PermissionDeniedError
 from crosslens.inference.models import MODELS, TRANSFORMERS_PREFIX
+from crosslens.locations import under_roots
 from crosslens.v1.collections_pb2 import CreateCollectionRequest
 from crosslens_gateway.access.calls import Call
 from crosslens_gateway.access.scope import check_collection
@@ -25,8 +26,8 @@ def create_collection(call: Call, request: CreateCollectionRequest) -> Any:
 
 def _check_source(call: Call, source: str) -> None:
     if Path(source).is_absolute() and "\0" not in source:
-        folder = Path(os.path.realpath(source))
-        if any(map(folder.is_relative_to, call.context.settings.roots)):
+        with suppress(PermissionError):
+            under_roots(Path(source), call.context.settings.roots)
             return
     elif call.key.collections:
         raise PermissionDeniedError(f'model "{source}" needs an admin key for all collections')

@@ -1,6 +1,7 @@
 """Searches of the points."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from google.protobuf.empty_pb2 import Empty
@@ -30,6 +31,7 @@ class PointServicer(PointServiceServicer):
     def __init__(self, state: State) -> None:
         self._database, self._store, self._samples = state.database, state.store, Samples(state.store)
         self._field_names = FieldNames(state.store)
+        self._kept_summary = lru_cache(32)(lambda request: self._summary(messages.SummariseRequest.FromString(request)))
 
     def Nearest(self, request: messages.NearestRequest, context: ServicerContext) -> messages.MatchesResponse:
         settings, spaces, response = request.settings, spaces_of(request.settings), messages.MatchesResponse()
@@ -102,6 +104,12 @@ class PointServicer(PointServiceServicer):
         return messages.ReadVectorsResponse(ids=[item for item, _ in found], vectors=pack(vectors))
 
     def Summarise(self, request: messages.SummariseRequest, context: ServicerContext) -> messages.Summary:
+        """Summaries of a whole selection are kept. The request holds the generation, so none outlasts a change."""
+        if request.HasField("selection"):
+            return self._kept_summary(request.SerializeToString(deterministic=True))
+        return self._summary(request)
+
+    def _summary(self, request: messages.SummariseRequest) -> messages.Summary:
         ids: Iterable[str] = request.ids
         if request.HasField("selection"):
             ids = self._store.items(request.settings.id, self._filter(request.settings, request.selection))
