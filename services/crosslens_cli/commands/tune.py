@@ -86,7 +86,7 @@ def _show(learnt: "Learnt") -> None:
 
 def _outcome(name: str, learnt: "Learnt", saved: bool) -> str:
     if saved:
-        return f'Saved: searches of "{name}" now use these weights. To undo: crosslens collections tune {name} --reset'
+        return f'Saved for searches of "{name}". crosslens collections tune {name} --weight SIGNAL=N sets others.'
     if learnt.helps:
         return "Nothing was saved. Run this without --dry-run to save the weights."
     return f'Nothing was saved: no weights did better on held-out queries than those that "{name}" has.'
