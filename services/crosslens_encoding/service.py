@@ -13,7 +13,7 @@ from crosslens_encoding.vectors import encode_batch
 
 class EncodingService(Service):
     def register(self, server: grpc.Server) -> None:
-        add_EncodingServiceServicer_to_server(EncodingServicer(), server)
+        add_EncodingServiceServicer_to_server(EncodingServicer(self.context.peers), server)
 
     def tasks(self) -> Tasks:
         return {ENCODING: partial(self.context.pipeline.run, ENCODING, encode_batch)}

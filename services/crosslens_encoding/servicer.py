@@ -2,11 +2,43 @@
 
 from grpc import ServicerContext
 
+from crosslens.internal.v1 import encoding_pb2 as messages
 from crosslens.internal.v1.encoding_pb2 import EncodeQueryRequest, EncodeQueryResponse
 from crosslens.internal.v1.encoding_pb2_grpc import EncodingServiceServicer
+from crosslens.signals import stored_vectors
+from crosslens.tensors import pack, values_of
+from crosslens.v1.search_pb2 import RelatedTerm
+from crosslens.wiring.peers import Peers
+from crosslens_encoding.thesaurus.samples import Samples
+from crosslens_encoding.thesaurus.vocabulary import Vocabulary
 from crosslens_encoding.vectors import encode
 
 
 class EncodingServicer(EncodingServiceServicer):
+    def __init__(self, peers: Peers) -> None:
+        self._vocabulary = Vocabulary(peers.text)
+        self._samples = Samples(peers, self._vocabulary)
+
     def EncodeQuery(self, request: EncodeQueryRequest, context: ServicerContext) -> EncodeQueryResponse:
         return EncodeQueryResponse(clauses=[encode(request.settings, clause, query=True) for clause in request.clauses])
+
+    def Reweight(self, request: messages.ReweightRequest, context: ServicerContext) -> messages.ReweightResponse:
+        settings = request.settings
+        asked = [term for text in request.texts for term in self._vocabulary.terms_in(settings, text)]
+        visual = [s.name for s in stored_vectors(settings) if s.vector.medium == "picture" and not s.vector.sparse]
+        for seed in request.seeds:
+            own = self._vocabulary.terms_in(settings, seed.title)
+            for name in visual:
+                if name in seed.vectors.named and (asked or own):
+                    terms, vector = self._samples.get(settings, name, asked or own), seed.vectors.named[name]
+                    vector.CopyFrom(pack(terms.reweight(values_of(vector), asked, own)))
+        return messages.ReweightResponse(seeds=[seed.vectors for seed in request.seeds])
+
+    def RelateTerms(
+        self, request: messages.RelateTermsRequest, context: ServicerContext
+    ) -> messages.RelateTermsResponse:
+        asked = self._vocabulary.terms_in(request.settings, request.text)
+        related = self._samples.get(request.settings, request.vector, asked).related(asked, request.limit)
+        return messages.RelateTermsResponse(
+            terms=[RelatedTerm(term=term, similarity=round(similarity, 4)) for term, similarity in related]
+        )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from crosslens import limits
 from crosslens.errors import InvalidArgumentError
-from crosslens.internal.v1.encoding_pb2 import EncodeQueryRequest
+from crosslens.internal.v1.encoding_pb2 import EncodeQueryRequest, ReweightRequest
 from crosslens.internal.v1.image_pb2 import ExtractPictureRequest
 from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest
 from crosslens.internal.v1.points_pb2 import CheckFieldsRequest, GetHeadRequest, Selection
@@ -32,6 +32,8 @@ class Described:
     text: str = ""
     """What a person typed, if that is what the clause is."""
     corrected_text: str = ""
+    title: str = ""
+    """The stored item's, if that is what the clause is."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,14 @@ class QueryBuilder:
         futures = [self._pool.submit(self._describe, settings, *entry) for entry in list(given.items())[1:]]
         clauses = [self._describe(settings, *entry) for entry in list(given.items())[:1]]
         clauses += [future.result() for future in futures]
+        vectors = self._encode(settings, clauses)
+        if request.reweight:
+            vectors = self._reweight(settings, clauses, vectors)
         return Query(
             _without_pictures(request),
             settings,
             clauses,
-            self._probes(settings, self._encode(settings, clauses), [clause.weight for clause in clauses]),
+            self._probes(settings, vectors, [clause.weight for clause in clauses]),
             dict.fromkeys(settings.signals, 1.0) | dict(settings.tuning.weights) | dict(request.weights),
             frozenset([*request.hidden, *(clause.item for clause in given.values() if clause.item)]),
             Selection(filter=request.filter, base_filter=request.base_filter),
@@ -81,6 +86,13 @@ class QueryBuilder:
         for vectors, clause in zip(encoded, clauses, strict=True):
             vectors.MergeFrom(clause.vectors)
         return encoded
+
+    def _reweight(
+        self, settings: CollectionSettings, clauses: Sequence[Described], vectors: Sequence[Tensors]
+    ) -> Sequence[Tensors]:
+        texts = [clause.corrected_text or clause.text for clause in clauses if clause.text and clause.weight > 0]
+        seeds = [ReweightRequest.Seed(vectors=v, title=c.title) for c, v in zip(clauses, vectors, strict=True)]
+        return self._peers.encoding.Reweight(ReweightRequest(settings=settings, texts=texts, seeds=seeds)).seeds
 
     def _describe(self, settings: CollectionSettings, field: str, clause: Clause) -> Described:
         if clause.item:
@@ -103,9 +115,9 @@ class QueryBuilder:
         title = head.fields.fields["title"].string_value[: limits.QUERY_CHARACTERS]
         wanted = {each.vector.extractor for each in stored_vectors(settings) if each.vector.sparse and each.searched}
         if not (title and wanted):
-            return Described(weight_of(clause), vectors=head.vectors)
+            return Described(weight_of(clause), vectors=head.vectors, title=title)
         text = self._peers.text.ExtractText(ExtractTextRequest(text=title, extractors=wanted, settings=settings))
-        return Described(weight_of(clause), text.features, head.vectors, text.words)
+        return Described(weight_of(clause), text.features, head.vectors, text.words, title=title)
 
 
 def _narrow(settings: CollectionSettings, signals: Sequence[str], *, has_picture: bool) -> None:

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from crosslens.internal.v1 import records_pb2 as _records_pb2
+from crosslens.v1 import search_pb2 as _search_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -72,3 +73,149 @@ class EncodeQueryResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EncodeQueryResponse: _TypeAlias = EncodeQueryResponse  # noqa: Y015
+
+@_typing.final
+class ReweightRequest(_message.Message):
+    """The request of Reweight."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Seed(_message.Message):
+        """A clause of the query."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        VECTORS_FIELD_NUMBER: _builtins.int
+        TITLE_FIELD_NUMBER: _builtins.int
+        title: _builtins.str
+        """Its title, if it is a stored item."""
+        @_builtins.property
+        def vectors(self) -> _records_pb2.Tensors:
+            """Its vectors, by stored name. Only the visual ones are changed."""
+
+        def __init__(
+            self,
+            *,
+            vectors: _records_pb2.Tensors | None = ...,
+            title: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["vectors", b"vectors"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["title", b"title", "vectors", b"vectors"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def settings(self) -> _records_pb2.CollectionSettings:
+        """The collection's settings, narrowed to the signals in use."""
+
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The texts that the query asks for."""
+
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReweightRequest.Seed]:
+        """The clauses."""
+
+    def __init__(
+        self,
+        *,
+        settings: _records_pb2.CollectionSettings | None = ...,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
+        seeds: _abc.Iterable[Global___ReweightRequest.Seed] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seeds", b"seeds", "settings", b"settings", "texts", b"texts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReweightRequest: _TypeAlias = ReweightRequest  # noqa: Y015
+
+@_typing.final
+class ReweightResponse(_message.Message):
+    """The answer of Reweight."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEEDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.Tensors]:
+        """Each seed's vectors, by stored name."""
+
+    def __init__(
+        self,
+        *,
+        seeds: _abc.Iterable[_records_pb2.Tensors] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seeds", b"seeds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReweightResponse: _TypeAlias = ReweightResponse  # noqa: Y015
+
+@_typing.final
+class RelateTermsRequest(_message.Message):
+    """The request of RelateTerms."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    VECTOR_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    vector: _builtins.str
+    """The stored name of the visual vector to compare by."""
+    text: _builtins.str
+    """A word or two."""
+    limit: _builtins.int
+    """How many terms to return at most."""
+    @_builtins.property
+    def settings(self) -> _records_pb2.CollectionSettings:
+        """The collection's settings."""
+
+    def __init__(
+        self,
+        *,
+        settings: _records_pb2.CollectionSettings | None = ...,
+        vector: _builtins.str = ...,
+        text: _builtins.str = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "settings", b"settings", "text", b"text", "vector", b"vector"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RelateTermsRequest: _TypeAlias = RelateTermsRequest  # noqa: Y015
+
+@_typing.final
+class RelateTermsResponse(_message.Message):
+    """The answer of RelateTerms."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERMS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def terms(self) -> _containers.RepeatedCompositeFieldContainer[_search_pb2.RelatedTerm]:
+        """The terms, the most alike first."""
+
+    def __init__(
+        self,
+        *,
+        terms: _abc.Iterable[_search_pb2.RelatedTerm] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RelateTermsResponse: _TypeAlias = RelateTermsResponse  # noqa: Y015

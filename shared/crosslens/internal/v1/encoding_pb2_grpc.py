@@ -40,6 +40,16 @@ class EncodingServiceStub:
                 request_serializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.EncodeQueryRequest.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.EncodeQueryResponse.FromString,
                 _registered_method=True)
+        self.Reweight = channel.unary_unary(
+                '/crosslens.internal.v1.EncodingService/Reweight',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.ReweightRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.ReweightResponse.FromString,
+                _registered_method=True)
+        self.RelateTerms = channel.unary_unary(
+                '/crosslens.internal.v1.EncodingService/RelateTerms',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.RelateTermsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.RelateTermsResponse.FromString,
+                _registered_method=True)
 
 
 class EncodingServiceServicer:
@@ -53,6 +63,20 @@ class EncodingServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Reweight(self, request, context):
+        """Stresses the dimensions of visual query vectors that set a query's terms apart in the collection.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RelateTerms(self, request, context):
+        """Returns the terms whose items look like those of a text's terms.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EncodingServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +84,16 @@ def add_EncodingServiceServicer_to_server(servicer, server):
                     servicer.EncodeQuery,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.EncodeQueryRequest.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.EncodeQueryResponse.SerializeToString,
+            ),
+            'Reweight': grpc.unary_unary_rpc_method_handler(
+                    servicer.Reweight,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.ReweightRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.ReweightResponse.SerializeToString,
+            ),
+            'RelateTerms': grpc.unary_unary_rpc_method_handler(
+                    servicer.RelateTerms,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.RelateTermsRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_encoding__pb2.RelateTermsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +124,60 @@ class EncodingService:
             '/crosslens.internal.v1.EncodingService/EncodeQuery',
             crosslens_dot_internal_dot_v1_dot_encoding__pb2.EncodeQueryRequest.SerializeToString,
             crosslens_dot_internal_dot_v1_dot_encoding__pb2.EncodeQueryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Reweight(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.EncodingService/Reweight',
+            crosslens_dot_internal_dot_v1_dot_encoding__pb2.ReweightRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_encoding__pb2.ReweightResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RelateTerms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.EncodingService/RelateTerms',
+            crosslens_dot_internal_dot_v1_dot_encoding__pb2.RelateTermsRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_encoding__pb2.RelateTermsResponse.FromString,
             options,
             channel_credentials,
             insecure,

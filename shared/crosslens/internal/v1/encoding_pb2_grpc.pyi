@@ -18,6 +18,10 @@ class EncodingServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     EncodeQuery: _grpc.UnaryUnaryMultiCallable[_encoding_pb2.EncodeQueryRequest, _encoding_pb2.EncodeQueryResponse]
     """Encodes the features of each clause of a query."""
+    Reweight: _grpc.UnaryUnaryMultiCallable[_encoding_pb2.ReweightRequest, _encoding_pb2.ReweightResponse]
+    """Stresses the dimensions of visual query vectors that set a query's terms apart in the collection."""
+    RelateTerms: _grpc.UnaryUnaryMultiCallable[_encoding_pb2.RelateTermsRequest, _encoding_pb2.RelateTermsResponse]
+    """Returns the terms whose items look like those of a text's terms."""
 
 class EncodingServiceServicer(metaclass=_abc_1.ABCMeta):
     """Maps features to the vectors that a collection stores."""
@@ -29,5 +33,21 @@ class EncodingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _encoding_pb2.EncodeQueryResponse:
         """Encodes the features of each clause of a query."""
+
+    @_abc_1.abstractmethod
+    def Reweight(
+        self,
+        request: _encoding_pb2.ReweightRequest,
+        context: _grpc.ServicerContext,
+    ) -> _encoding_pb2.ReweightResponse:
+        """Stresses the dimensions of visual query vectors that set a query's terms apart in the collection."""
+
+    @_abc_1.abstractmethod
+    def RelateTerms(
+        self,
+        request: _encoding_pb2.RelateTermsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _encoding_pb2.RelateTermsResponse:
+        """Returns the terms whose items look like those of a text's terms."""
 
 def add_EncodingServiceServicer_to_server(servicer: EncodingServiceServicer, server: _grpc.Server) -> None: ...

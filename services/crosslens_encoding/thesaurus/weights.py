@@ -1,0 +1,53 @@
+"""A term's weight for each visual dimension, and a query that is reweighted by them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crosslens.tensors import Dense
+
+Rows = NDArray[np.intp]
+"""The distinct rows of a sample whose items have a term."""
+
+ALPHA, BETA = 0.9, 0.1
+_KOLMOGOROV_MEAN = np.sqrt(np.pi / 2) * np.log(2)
+
+
+class Distributions:
+    """A sample's values in each dimension, sorted once so that each term costs one pass."""
+
+    def __init__(self, vectors: Dense) -> None:
+        columns = np.ascontiguousarray(vectors.T)
+        self._size = len(vectors)
+        self._order = columns.argsort().astype(np.min_scalar_type(self._size))
+        self._last_of_equals = np.diff(np.take_along_axis(columns, self._order, 1), append=np.inf) > 0
+
+    def kolmogorov_smirnov(self, rows: Rows) -> Dense:
+        """D[k] = max over x of |F⁺[k](x) - F⁻[k](x)|, the distribution functions of these rows and of the others."""
+        steps = np.full(self._size, -1 / (self._size - len(rows)), np.float32)
+        steps[rows] = 1 / len(rows)
+        gaps = np.abs(steps[self._order].cumsum(axis=1))
+        return np.asarray((gaps * self._last_of_equals).max(axis=1))
+
+    def weights(self, rows: Rows) -> Dense:
+        """w[k] = max(0, D[k] - 0.87 √(1/n⁺ + 1/n⁻)): D beyond what rows picked at random have on average."""
+        if len(rows) == self._size:
+            return np.zeros(len(self._order), np.float32)
+        chance = float(_KOLMOGOROV_MEAN * np.sqrt(1 / len(rows) + 1 / (self._size - len(rows))))
+        return np.maximum(self.kolmogorov_smirnov(rows) - chance, 0)
+
+
+def reweight(seed: Dense, centre: Dense, asked: Sequence[Dense], own: Sequence[Dense]) -> Dense:
+    """q' = c + (q - c) ⊙ (ALPHA mean(asked) + BETA mean(own)), with the lengths of q - c and of q restored.
+
+    `asked` are the weights of the query's terms, and `own` those of the seed's. The centre c is left alone, since what
+    all items share tells none apart.
+    """
+    weights = sum(share * np.mean(terms, axis=0) for share, terms in ((ALPHA, asked), (BETA, own)) if terms)
+    offset = (seed - centre) * weights
+    return _as_long_as(centre + _as_long_as(offset, seed - centre), seed) if offset.any() else seed
+
+
+def _as_long_as(vector: Dense, other: Dense) -> Dense:
+    return vector * (float(np.linalg.norm(other)) / (float(np.linalg.norm(vector)) or 1))
