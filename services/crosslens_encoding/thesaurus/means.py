@@ -16,16 +16,20 @@ def mean_vector(vectors: Dense, rows: Rows) -> Dense:
 def looks(vectors: Dense, terms: Sequence[Rows]) -> Dense:
     """A row for each term: v = √r (m - c) / |m - c|, where c is the mean of all N vectors.
 
-    r = max(0, 1 - s² (1/n - 1/N) / |m - c|²) is the share of |m - c|² that n rows picked at random would not have, s²
-    being the vectors' total variance. It is about 0 for filler, whose items look like any others.
+    The mean of n rows picked at random has |m - c|² = f tr(Σ) on average, with a deviation of about f √(2 tr(Σ²)),
+    where f = 1/n - 1/N and Σ is the vectors' covariance. r = 1 - f tr(Σ) / |m - c|² is the share that chance does not
+    explain. It is 0 for a term within three deviations of chance, such as filler, whose items look like any others.
     """
-    centre, variance = vectors.mean(axis=0), vectors.var(axis=0, ddof=1).sum()
+    centre = vectors.mean(axis=0)
+    centred = vectors - centre
+    covariance = centred.T @ centred / (len(vectors) - 1)
+    usual, deviation = np.trace(covariance), np.sqrt(2) * np.linalg.norm(covariance)
     found = np.zeros((len(terms), vectors.shape[1]), np.float32)
     for look, rows in zip(found, terms, strict=True):
         offset = mean_vector(vectors, rows) - centre
-        squared, chance = offset @ offset, variance * (1 / len(rows) - 1 / len(vectors))
-        if squared > chance > 0:
-            look[:] = offset * np.sqrt(squared - chance) / squared
+        squared, f = offset @ offset, 1 / len(rows) - 1 / len(vectors)
+        if squared > f * (usual + 3 * deviation) > 0:
+            look[:] = offset * np.sqrt(squared - f * usual) / squared
     return found
 
 

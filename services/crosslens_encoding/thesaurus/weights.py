@@ -35,7 +35,7 @@ class Distributions:
         if len(rows) == self._size:
             return np.zeros(len(self._order), np.float32)
         chance = float(_KOLMOGOROV_MEAN * np.sqrt(1 / len(rows) + 1 / (self._size - len(rows))))
-        return np.maximum(self.kolmogorov_smirnov(rows) - chance, 0)
+        return (self.kolmogorov_smirnov(rows) - chance).clip(min=0)
 
 
 def reweight(seed: Dense, centre: Dense, asked: Sequence[Dense], own: Sequence[Dense]) -> Dense:
