@@ -53,23 +53,38 @@ def _report(name: str, pairs: list[Any]) -> None:
 
 def _products(products: CollectionClient, folder: Path) -> None:
     chance, pairs = random.Random(0), defaultdict(list)
-    for query, relevant in _judged(folder):
+    judged = _judged(folder)
+    for query, relevant in judged:
         initial = [hit.id for hit in products.search(query["text"], limit=INITIAL_RESULTS).hits]
         seeds = chance.sample(initial, SEEDS)
         for way, options in WAYS.items():
             found = [_precisions(products, relevant, item=seed, **options(query["text"])) for seed in seeds]
             pairs[way].append(np.mean(found, axis=0))
+        colour, kind = query["text"].split(maxsplit=1)
+        others = [
+            item for q, items in judged if q != query and q["text"].split(maxsplit=1)[1] == kind for item in items
+        ]
+        if others:
+            found = [_precisions(products, relevant, item=s, text=colour) for s in chance.sample(sorted(others), SEEDS)]
+            pairs["item of another colour and the wanted colour, default signals"].append(np.mean(found, axis=0))
     for way, of_way in pairs.items():
-        _report(f"products, {way}", of_way)
+        _report(way, of_way)
 
 
 def _scenes(scenes: CollectionClient, folder: Path) -> None:
-    _report("scenes, no terms", [_precisions(scenes, found, item=query["item"]) for query, found in _judged(folder)])
+    _report(
+        "item alone, no terms", [_precisions(scenes, found, item=query["item"]) for query, found in _judged(folder)]
+    )
 
 
 def experiment(data: Path, scratch: Path) -> None:
     with Server(Home(scratch / "home"), "--root", data) as server, Client(server.grpc) as client:
-        for name, measure in (("products", _products), ("scenes", _scenes)):
-            collection = client.collection(name)
-            assert not client.wait(collection.ingest(data / name / "items.csv")).counts.failed
-            measure(collection, data / name)
+        for catalogue, measure in (
+            ("products/items", _products),
+            ("products/items-no-colour", _products),
+            ("scenes/items", _scenes),
+        ):
+            print(f"{catalogue}.csv")
+            collection = client.collection(catalogue.replace("/", "-"))
+            assert not client.wait(collection.ingest(data / f"{catalogue}.csv")).counts.failed
+            measure(collection, (data / catalogue).parent)
