@@ -79,12 +79,8 @@ def _scenes(scenes: CollectionClient, folder: Path) -> None:
 
 def experiment(data: Path, scratch: Path) -> None:
     with Server(Home(scratch / "home"), "--root", data) as server, Client(server.grpc) as client:
-        for catalogue, measure in (
-            ("products/items", _products),
-            ("products/items-no-colour", _products),
-            ("scenes/items", _scenes),
-        ):
-            print(f"{catalogue}.csv")
-            collection = client.collection(catalogue.replace("/", "-"))
-            assert not client.wait(collection.ingest(data / f"{catalogue}.csv")).counts.failed
-            measure(collection, (data / catalogue).parent)
+        for name, measure in (("products", _products), ("scenes", _scenes)):
+            print(name)
+            collection = client.collection(name)
+            assert not client.wait(collection.ingest(data / name / "items.csv")).counts.failed
+            measure(collection, data / name)
