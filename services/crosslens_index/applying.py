@@ -12,7 +12,7 @@ from crosslens.priority import give_way
 from crosslens.records import fields_of
 from crosslens.tensors import unpack_all
 from crosslens.v1.jobs_pb2 import Failure
-from crosslens_index.ledger import batches, collections, contents, items, jobs, labels, records
+from crosslens_index.ledger import batches, collections, contents, items, jobs, labels, records, vocabulary
 from crosslens_index.ledger.batches import Entry
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.items import ItemRow
@@ -42,6 +42,7 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
         contents.update(db, claimed.collection_id, due)
         labels.remember(db, claimed.collection_id, [row for row in due if row.id not in relabelled])
         _relabel(db, claimed, relabelled)
+        vocabulary.add(db, claimed.collection_id, batch.vocabulary)
         collections.advance_generation(db, claimed.collection_id)
     batches.finish(db, batch.id, left=[entry for entry in entries if rows[entry.id].pending])
     if claimed.job_id:

@@ -5,51 +5,57 @@ from collections.abc import Sequence
 
 from crosslens import limits
 from crosslens.errors import UnavailableError
-from crosslens.fields import to_struct
+from crosslens.fields import Text, to_struct, weighted
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, Passages, Tensor
 from crosslens.priority import give_way
-from crosslens.records import texts_in
+from crosslens.records import PASSAGE, keys_in, texts_in
 from crosslens.signals import extractors
 from crosslens.tensors import pack
+from crosslens.v1.collections_pb2 import Tuning
 from crosslens.wiring.blobs import content_key
 from crosslens.wiring.feature_cache import FeatureCache, digest_of
 from crosslens.wiring.originals import UnreadableFileError, name_of, read_original
 from crosslens.wiring.service import Context
 from crosslens.wiring.stages import Stages
-from crosslens_text.extractors import Extractor
+from crosslens.words.splitting import vocabulary_of
+from crosslens_text.extractors import Content, Extractor
 from crosslens_text.passages import split_passages
 
 _TEXTS_AT_ONCE = 32
 
 
 def extract_batch(stages: Stages[Extractor], context: Context, stopping: threading.Event, batch: Batch) -> None:
-    texts = [pair for item in batch.items for pair in _parts(context, batch.settings.id, item)]
-    cache = FeatureCache(context.blobs)
+    parts = [pair for item in batch.items for pair in _parts(context, batch.settings.id, item)]
+    cache, tuning = FeatureCache(context.blobs), batch.settings.tuning
     for name in extractors(batch.settings, "text"):
         extractor = stages.get(name, batch.settings.model)
-        wanting = [pair for pair in texts if not (extractor.stands_in_for_pictures and pair[0].HasField("picture"))]
+        wanting = [pair for pair in parts if not (extractor.stands_in_for_pictures and pair[0].HasField("picture"))]
         for start in range(0, len(wanting), _TEXTS_AT_ONCE):
             if stopping.is_set():
                 raise UnavailableError("the text service is stopping")
             give_way()
             some = wanting[start : start + _TEXTS_AT_ONCE]
-            # The model reads only so far, so it gets a passage without the words that are added to the first.
-            read = [passage or text if extractor.stands_in_for_pictures else text for _, text, passage in some]
-            for (part, _, _), feature in zip(some, _features(extractor, cache, read), strict=True):
+            features = _features(extractor, cache, [content for _, content in some], tuning)
+            for (part, _), feature in zip(some, features, strict=True):
                 part.features.named[name].CopyFrom(feature)
+    if "words" in batch.settings.signals:
+        texts = (text for _, content in parts for text in content.texts)
+        batch.vocabulary.update(vocabulary_of(text for text, _ in weighted(texts, tuning.field_weights)))
 
 
-def _parts(context: Context, collection_id: str, item: BatchItem) -> list[tuple[BatchPart, str, str]]:
-    """Each part that has text, with all of that text, and with its passage alone."""
+def _parts(context: Context, collection_id: str, item: BatchItem) -> list[tuple[BatchPart, Content]]:
     passages = _passages(context, collection_id, item) if item.record.HasField("document") else []
-    own = "\n".join(texts_in(item.record))
+    own = texts_in(item.record)
+    keys = keys_in(item.record, own)
     if passages:
-        texts = [f"{own}\n{passages[0]}", *passages[1:]]
-        return [(item.parts.add(passage=n), text, passages[n]) for n, text in enumerate(texts)]
-    # A file that cannot be read is a failure, not an item that is found by its name.
-    if not own or (item.record.HasField("file") and item.errors):
+        # The model reads only so far, so it gets a passage without the words that are added to the first.
+        contents = [Content(passage, [Text(PASSAGE, passage)]) for passage in passages]
+        contents[0] = Content(passages[0], [*own, *contents[0].texts], keys)
+        return [(item.parts.add(passage=n), content) for n, content in enumerate(contents)]
+    # A file that cannot be read is a failure, not an item that is found by its name. So is an id with nothing else.
+    if not (own or item.parts) or (item.record.HasField("file") and item.errors):
         return []
-    return [(item.parts[0] if item.parts else item.parts.add(), own, "")]
+    return [(item.parts[0] if item.parts else item.parts.add(), Content("\n".join(t.text for t in own), own, keys))]
 
 
 def _passages(context: Context, collection_id: str, item: BatchItem) -> list[str]:
@@ -73,13 +79,13 @@ def _passages(context: Context, collection_id: str, item: BatchItem) -> list[str
     return passages
 
 
-def _features(extractor: Extractor, cache: FeatureCache, texts: Sequence[str]) -> list[Tensor]:
-    version = extractor.version
-    known = {text: cache.get(version, digest_of(text.encode())) for text in texts} if version else {}
-    features = {text: feature for text, feature in known.items() if feature}
-    if missing := [text for text in dict.fromkeys(texts) if text not in features]:
-        for text, array in zip(missing, extractor.extract(missing), strict=True):
-            features[text] = pack(array)
-            if version:
-                cache.put(version, digest_of(text.encode()), features[text])
-    return [features[text] for text in texts]
+def _features(extractor: Extractor, cache: FeatureCache, contents: Sequence[Content], tuning: Tuning) -> list[Tensor]:
+    if not (version := extractor.version):
+        return [pack(array) for array in extractor.extract(contents, tuning)]
+    distinct = {content.prose: content for content in contents}
+    features = {prose: feature for prose in distinct if (feature := cache.get(version, digest_of(prose.encode())))}
+    if missing := [content for prose, content in distinct.items() if prose not in features]:
+        for content, array in zip(missing, extractor.extract(missing, tuning), strict=True):
+            features[content.prose] = pack(array)
+            cache.put(version, digest_of(content.prose.encode()), features[content.prose])
+    return [features[content.prose] for content in contents]

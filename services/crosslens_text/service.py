@@ -23,7 +23,7 @@ class TextService(Service):
         self._stopping = threading.Event()
 
     def register(self, server: grpc.Server) -> None:
-        add_TextServiceServicer_to_server(TextServicer(self._stages), server)
+        add_TextServiceServicer_to_server(TextServicer(self._stages, self.context), server)
 
     def tasks(self) -> Tasks:
         work = partial(extract_batch, self._stages, self.context, self._stopping)

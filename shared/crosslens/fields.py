@@ -1,8 +1,9 @@
 """An item's fields, and which of them are searched as text."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeAlias
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
 from google.protobuf.struct_pb2 import Struct
 from google.protobuf.struct_pb2 import Value as ValueMessage
@@ -15,6 +16,15 @@ Fields: TypeAlias = Mapping[str, Value]
 
 _FIRST = ("title", "description")
 _NOT_TEXT = frozenset({"path", "price"})
+_CODE = re.compile(r"(?:.*[ _-])?(?:sku|gtin|ean|upc|mpn|isbn|bar[ _-]?code)s?[ _-]?\d*", re.IGNORECASE)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?: ?(?:Z|[+-][\d:]+))?)?")
+_TITLE_WEIGHT, _OTHER_WEIGHT = 1.0, 0.8
+
+
+class Text(NamedTuple):
+    path: tuple[str, ...]
+    """The names that lead to it, such as `variants` and `sku`."""
+    text: str
 
 
 def to_struct(fields: Fields) -> Struct:
@@ -78,17 +88,42 @@ def _check_value(value: ValueMessage, field: str, depth: int) -> None:
 
 
 def texts_of(fields: Fields) -> list[str]:
-    """The item's searchable texts: its title, its description, then every other string in its fields."""
+    return [each.text for each in named_texts(fields)]
+
+
+def named_texts(fields: Fields) -> list[Text]:
+    """The item's searchable texts: its title, its description, then every other string that is not a date."""
     names = [*_FIRST, *sorted(fields.keys() - _NOT_TEXT - set(_FIRST))]
-    return [text for name in names for text in _strings(fields.get(name)) if text.strip()]
+    return [text for name in names if name in fields for text in _texts((name,), fields[name])]
 
 
-def _strings(value: Value) -> Iterator[str]:
+def is_key(path: tuple[str, ...]) -> bool:
+    """Whether a field names its item, as a title, a SKU or a barcode does."""
+    return path == ("title",) or bool(_CODE.fullmatch(path[-1]))
+
+
+def weighted(texts: Iterable[Text], weights: Mapping[str, float]) -> Iterator[tuple[str, float]]:
+    """The texts that are searched as words, each with its field's weight. The most specific name decides."""
+    for path, text in texts:
+        weight = _TITLE_WEIGHT if path == ("title",) else _OTHER_WEIGHT
+        if weights:
+            names = [".".join(path[:end]) for end in range(len(path), 0, -1)]
+            if path[0] == "variants":
+                names.insert(1, ".".join(path[1:]))
+            weight = next((weights[name] for name in names if name in weights), weight)
+        if weight:
+            yield text, weight
+
+
+def _texts(path: tuple[str, ...], value: Value) -> Iterator[Text]:
     if isinstance(value, str):
-        yield value
+        if value.strip() and (not _ISO_DATE.fullmatch(value) or is_key(path)):
+            yield Text(path, value)
     elif isinstance(value, Mapping):
         for name in sorted(value.keys() - _NOT_TEXT):
-            yield from _strings(value[name])
+            yield from _texts((*path, name), value[name])
     elif isinstance(value, Sequence):
         for element in value:
-            yield from _strings(element)
+            yield from _texts(path, element)
+    elif type(value) is int and is_key(path):
+        yield Text(path, str(value))

@@ -1,12 +1,18 @@
 """What an item's record comes to: its fields, its texts and its files."""
 
+from collections.abc import Sequence
+from pathlib import PurePath
+
 from google.protobuf.struct_pb2 import Struct
 
-from crosslens.fields import from_struct, texts_of
+from crosslens.fields import Text, from_struct, is_key, named_texts
 from crosslens.internal.v1.records_pb2 import Record, StoredFile
 
 # A search for "apple" is not after every photo that an iPhone took.
 _NOT_WORDS_OF_A_FILE = ("camera", "date", "folder", "raw_path")
+
+PASSAGE = ("passage",)
+"""What stands for a field's name where the text is a passage of a text file."""
 
 
 def fields_of(record: Record) -> Struct:
@@ -18,13 +24,24 @@ def fields_of(record: Record) -> Struct:
     return Struct(fields={name: value for name, value in layers.items() if name not in hidden})
 
 
-def texts_in(record: Record) -> list[str]:
+def texts_in(record: Record) -> list[Text]:
     """What the item is found by, apart from its pictures and passages."""
     fields = from_struct(fields_of(record))
     if not record.HasField("file"):
-        return texts_of(fields)
-    texts = texts_of({name: value for name, value in fields.items() if name not in _NOT_WORDS_OF_A_FILE})
-    return [*texts, record.file.words] if record.file.words else texts
+        return named_texts(fields)
+    texts = named_texts({name: value for name, value in fields.items() if name not in _NOT_WORDS_OF_A_FILE})
+    return [*texts, Text(("path",), record.file.words)] if record.file.words else texts
+
+
+def keys_in(record: Record, texts: Sequence[Text]) -> list[Text]:
+    """What names the item exactly: those of its texts that do, and its id or its file's name."""
+    keys = [text for text in texts if is_key(text.path)]
+    if not record.HasField("file"):
+        return [*keys, Text(("id",), record.id)]
+    path = PurePath(record.fields.fields["path"].string_value if "path" in record.fields else "")
+    # `IMG_0042` means that file, but `beach` means any beach.
+    names = [path.name, path.stem] if any(map(str.isdigit, path.stem)) else [path.name]
+    return [*keys, *(Text(("path",), name) for name in names)]
 
 
 def media_of(record: Record) -> list[StoredFile]:

@@ -80,6 +80,15 @@ labels = Table(
     Column("patches", LargeBinary, nullable=False),
 )
 
+vocabulary = Table(
+    "vocabulary",
+    metadata,
+    _collection_id(primary_key=True),
+    Column("word", Text, primary_key=True),
+    Column("uses", BigInteger, nullable=False),
+    sqlite_with_rowid=False,
+)
+
 jobs = Table(
     "jobs",
     metadata,

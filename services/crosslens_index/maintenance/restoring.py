@@ -13,15 +13,16 @@ from sqlalchemy import Connection
 
 from crosslens import names
 from crosslens.errors import AlreadyExistsError, FailedPreconditionError, InvalidArgumentError
-from crosslens.fields import from_struct
+from crosslens.fields import Text, from_struct, weighted
 from crosslens.internal.v1.maintenance_pb2 import BackupManifest, BackupPage, RestoreResponse
-from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens.internal.v1.records_pb2 import CollectionSettings, Passages, Record
 from crosslens.locations import blob_key, blob_location
-from crosslens.records import fields_of
+from crosslens.records import PASSAGE, fields_of, texts_in
 from crosslens.signals import check_signals
 from crosslens.tensors import unpack_all
-from crosslens.wiring.blobs import collection_prefix
-from crosslens_index.ledger import collections, contents, items, labels, readings, sources
+from crosslens.wiring.blobs import Blobs, collection_prefix, content_key
+from crosslens.words.splitting import vocabulary_of
+from crosslens_index.ledger import collections, contents, items, labels, readings, sources, vocabulary
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.maintenance.backup import BACKUP_FORMAT, BLOBS, ITEMS, MANIFEST
 from crosslens_index.maintenance.holdings import disposable_key, dispose
@@ -46,7 +47,7 @@ def restore(state: State, path: Path, collection: str) -> RestoreResponse:
             _restore_blobs(state, archive, collection_id)
             _restore_points(state, archive, manifest.settings)
             with state.database.write() as db:
-                response = _restore_ledger(db, archive, manifest)
+                response = _restore_ledger(db, state.context.blobs, archive, manifest)
     except BaseException as error:
         dispose(state, collection_id)
         if isinstance(error, BadZipFile | KeyError | ValueError | DecodeError | json_format.ParseError):
@@ -97,7 +98,7 @@ def _restore_points(state: State, archive: ZipFile, settings: CollectionSettings
     state.store.flush(settings.id)
 
 
-def _restore_ledger(db: Connection, archive: ZipFile, manifest: BackupManifest) -> RestoreResponse:
+def _restore_ledger(db: Connection, blobs: Blobs, archive: ZipFile, manifest: BackupManifest) -> RestoreResponse:
     _check_free(db, manifest.name)
     collection, pending = collections.create(db, manifest.name, manifest.settings), []
     for source in manifest.sources:
@@ -107,9 +108,19 @@ def _restore_ledger(db: Connection, archive: ZipFile, manifest: BackupManifest) 
         items.save(db, collection.id, rows)
         contents.update(db, collection.id, rows)
         labels.remember(db, collection.id, rows)
+        if "words" in manifest.settings.signals:
+            texts = (text for item in page.items for text in _texts(blobs, collection.id, item.record))
+            searched = weighted(texts, manifest.settings.tuning.field_weights)
+            vocabulary.add(db, collection.id, vocabulary_of(text for text, _ in searched))
         pending += [item.record.id for item in page.items if item.pending]
     job = readings.start_refresh(db, collection, pending) if pending else None
     return RestoreResponse(collection=collections.describe(db, collection), job=job)
+
+
+def _texts(blobs: Blobs, collection_id: str, record: Record) -> list[Text]:
+    digest = record.document.digest
+    kept = blobs.read(content_key(collection_id, "passages", digest)) if _PLAIN_KEY.fullmatch(digest) else None
+    return [*texts_in(record), *(Text(PASSAGE, passage) for passage in Passages.FromString(kept or b"").texts)]
 
 
 def _row(collection_id: str, item: BackupPage.Item) -> ItemRow:

@@ -14,6 +14,7 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.v1 import items_pb2 as public
 from crosslens.v1.jobs_pb2 import Job
 from crosslens_index.ledger import batches, collections, items, jobs, readings
+from crosslens_index.ledger.vocabulary import Vocabularies
 from crosslens_index.ledger.writes import Writes
 from crosslens_index.state import State
 
@@ -22,6 +23,7 @@ class LedgerServicer(LedgerServiceServicer):
     def __init__(self, state: State) -> None:
         self._state, self._database = state, state.database
         self._lease_seconds = state.context.settings.lease_seconds
+        self._vocabularies = Vocabularies()
 
     def GetSettings(self, request: messages.GetSettingsRequest, context: ServicerContext) -> CollectionSettings:
         return collections.settings_of(self._state.collection(request.collection, "collection", create=request.create))
@@ -87,6 +89,20 @@ class LedgerServicer(LedgerServiceServicer):
         if writes:
             self._state.announce(writes.released)
         return messages.ReportResponse(go_on=writes is not None, added=writes.added if writes else ())
+
+    def FindClosestWords(
+        self, request: messages.FindClosestWordsRequest, context: ServicerContext
+    ) -> messages.FindClosestWordsResponse:
+        with self._database.read() as db:
+            closest = self._vocabularies.closest(db, request.settings, request.words)
+        return messages.FindClosestWordsResponse(closest=closest)
+
+    def CompleteWord(
+        self, request: messages.CompleteWordRequest, context: ServicerContext
+    ) -> messages.CompleteWordResponse:
+        with self._database.read() as db:
+            words = self._vocabularies.completions(db, request.settings, request.prefix, request.limit)
+        return messages.CompleteWordResponse(words=words)
 
     def _id_of(self, parent: str) -> str:
         return str(self._state.collection(parent, "parent").id)

@@ -1,19 +1,33 @@
 """One file per way to describe a text. The table of signals names them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
+from crosslens.fields import Text
 from crosslens.tensors import Array
+from crosslens.v1.collections_pb2 import Tuning
+
+
+@dataclass(frozen=True)
+class Content:
+    """What there is to read in one part of an item."""
+
+    prose: str
+    """What a model reads."""
+    texts: Sequence[Text] = ()
+    keys: Sequence[Text] = ()
+    """What names the item exactly."""
 
 
 class Extractor(Protocol):
     """Built from the name of the collection's model. Thread-safe."""
 
     version: str | None
-    """Changes whenever the same text would give another feature. None for one that is too cheap to cache."""
+    """Changes whenever the same prose would give another feature. None for one that is not to be cached."""
     stands_in_for_pictures: bool
     """Whether items need it only when they have no picture."""
 
     def warm(self) -> None: ...
 
-    def extract(self, texts: Sequence[str]) -> Sequence[Array]: ...
+    def extract(self, contents: Sequence[Content], tuning: Tuning) -> Sequence[Array]: ...

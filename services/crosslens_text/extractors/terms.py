@@ -1,13 +1,14 @@
-"""How often each term occurs in a text, by the term's hash."""
+"""The terms of each field of an item, and its exact keys."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-import xxhash
-
+from crosslens.fields import weighted
 from crosslens.tensors import Sparse
-from crosslens_text.analysis import terms_of
+from crosslens.v1.collections_pb2 import Tuning
+from crosslens.words.terms import FieldTerms, join_fields
+from crosslens_text.analysis import Analyser, analyser_for, loose_key, verbatim_key
+from crosslens_text.extractors import Content
+from crosslens_text.queries.forms import title_words
 
 
 class Terms:
@@ -18,8 +19,15 @@ class Terms:
         pass
 
     def warm(self) -> None:
-        pass
+        title_words("warm", Tuning())
 
-    def extract(self, texts: Sequence[str]) -> list[Sparse]:
-        counts = [Counter(xxhash.xxh32_intdigest(term.encode()) for term in terms_of(text)) for text in texts]
-        return [Sparse(np.fromiter(count, np.uint32), np.fromiter(count.values(), np.float32)) for count in counts]
+    def extract(self, contents: Sequence[Content], tuning: Tuning) -> list[Sparse]:
+        analyser, weights = analyser_for(tuning.language), dict(tuning.field_weights)
+        return [join_fields(_fields(analyser, weights, content)) for content in contents]
+
+
+def _fields(analyser: Analyser, weights: dict[str, float], content: Content) -> Iterator[FieldTerms]:
+    for text, weight in weighted(content.texts, weights):
+        yield analyser.field(text, weight)
+    if keys := [key(text) for text, _ in weighted(content.keys, weights) for key in (verbatim_key, loose_key)]:
+        yield FieldTerms(keys, 0, 1)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from crosslens.inference.models import find_model
 from crosslens.inference.towers import load_text_tower
 from crosslens.tensors import Dense
+from crosslens.v1.collections_pb2 import Tuning
 from crosslens.wiring.stages import once
+from crosslens_text.extractors import Content
 
 
 class TextEmbedding:
@@ -19,5 +21,5 @@ class TextEmbedding:
     def warm(self) -> None:
         self._tower()
 
-    def extract(self, texts: Sequence[str]) -> list[Dense]:
-        return list(self._tower().embed([" ".join(text.split()) for text in texts]))
+    def extract(self, contents: Sequence[Content], tuning: Tuning) -> list[Dense]:
+        return list(self._tower().embed([" ".join(content.prose.split()) for content in contents]))

@@ -23,7 +23,7 @@ BATCH_PREFIX = "batches"
 
 _HAS_WORK: dict[str, Callable[[BatchItem], bool]] = {
     IMAGE: lambda item: bool(item.record.pictures),
-    TEXT: lambda item: item.record.HasField("document") or bool(texts_in(item.record)),
+    TEXT: lambda item: item.record.HasField("document") or bool(item.parts or texts_in(item.record)),
     ENCODING: lambda item: bool(item.parts),
 }
 

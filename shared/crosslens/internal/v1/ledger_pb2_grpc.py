@@ -99,6 +99,16 @@ class LedgerServiceStub:
                 request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportRequest.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportResponse.FromString,
                 _registered_method=True)
+        self.FindClosestWords = channel.unary_unary(
+                '/crosslens.internal.v1.LedgerService/FindClosestWords',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.FindClosestWordsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.FindClosestWordsResponse.FromString,
+                _registered_method=True)
+        self.CompleteWord = channel.unary_unary(
+                '/crosslens.internal.v1.LedgerService/CompleteWord',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.CompleteWordRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.CompleteWordResponse.FromString,
+                _registered_method=True)
 
 
 class LedgerServiceServicer:
@@ -189,6 +199,20 @@ class LedgerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindClosestWords(self, request, context):
+        """Finds the words of a collection that mistyped words may stand for.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompleteWord(self, request, context):
+        """Lists the words of a collection that have a prefix. Some may be in no item any more.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_LedgerServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -251,6 +275,16 @@ def add_LedgerServiceServicer_to_server(servicer, server):
                     servicer.Report,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportRequest.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportResponse.SerializeToString,
+            ),
+            'FindClosestWords': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindClosestWords,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.FindClosestWordsRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.FindClosestWordsResponse.SerializeToString,
+            ),
+            'CompleteWord': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompleteWord,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.CompleteWordRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.CompleteWordResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -578,6 +612,60 @@ class LedgerService:
             '/crosslens.internal.v1.LedgerService/Report',
             crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportRequest.SerializeToString,
             crosslens_dot_internal_dot_v1_dot_ledger__pb2.ReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindClosestWords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.LedgerService/FindClosestWords',
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.FindClosestWordsRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.FindClosestWordsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompleteWord(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.LedgerService/CompleteWord',
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.CompleteWordRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_ledger__pb2.CompleteWordResponse.FromString,
             options,
             channel_credentials,
             insecure,

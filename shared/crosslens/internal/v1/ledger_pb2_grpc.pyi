@@ -44,6 +44,10 @@ class LedgerServiceStub:
     """Leases the work that is due: sources to read, and a few batches of each job."""
     Report: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ReportRequest, _ledger_pb2.ReportResponse]
     """Records what a reading has found, and renews its lease."""
+    FindClosestWords: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.FindClosestWordsRequest, _ledger_pb2.FindClosestWordsResponse]
+    """Finds the words of a collection that mistyped words may stand for."""
+    CompleteWord: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.CompleteWordRequest, _ledger_pb2.CompleteWordResponse]
+    """Lists the words of a collection that have a prefix. Some may be in no item any more."""
 
 class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
     """The ledger's items and work. The index also serves the public CollectionService and JobService to the gateway."""
@@ -143,5 +147,21 @@ class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _ledger_pb2.ReportResponse:
         """Records what a reading has found, and renews its lease."""
+
+    @_abc_1.abstractmethod
+    def FindClosestWords(
+        self,
+        request: _ledger_pb2.FindClosestWordsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _ledger_pb2.FindClosestWordsResponse:
+        """Finds the words of a collection that mistyped words may stand for."""
+
+    @_abc_1.abstractmethod
+    def CompleteWord(
+        self,
+        request: _ledger_pb2.CompleteWordRequest,
+        context: _grpc.ServicerContext,
+    ) -> _ledger_pb2.CompleteWordResponse:
+        """Lists the words of a collection that have a prefix. Some may be in no item any more."""
 
 def add_LedgerServiceServicer_to_server(servicer: LedgerServiceServicer, server: _grpc.Server) -> None: ...

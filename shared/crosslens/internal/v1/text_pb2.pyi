@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from crosslens.internal.v1 import records_pb2 as _records_pb2
+from crosslens.v1 import collections_pb2 as _collections_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -92,6 +93,60 @@ class ExtractTextResponse(_message.Message):
 Global___ExtractTextResponse: _TypeAlias = ExtractTextResponse  # noqa: Y015
 
 @_typing.final
+class AnalyseTextsRequest(_message.Message):
+    """The request of AnalyseTexts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TUNING_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tuning(self) -> _collections_pb2.Tuning:
+        """The collection's tuning."""
+
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The texts."""
+
+    def __init__(
+        self,
+        *,
+        tuning: _collections_pb2.Tuning | None = ...,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tuning", b"tuning"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["texts", b"texts", "tuning", b"tuning"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalyseTextsRequest: _TypeAlias = AnalyseTextsRequest  # noqa: Y015
+
+@_typing.final
+class AnalyseTextsResponse(_message.Message):
+    """The answer of AnalyseTexts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryWords]:
+        """In the order of the texts."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[Global___QueryWords] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalyseTextsResponse: _TypeAlias = AnalyseTextsResponse  # noqa: Y015
+
+@_typing.final
 class QueryWords(_message.Message):
     """A query's words, and the stored terms that count as each."""
 
@@ -134,10 +189,10 @@ class QueryWords(_message.Message):
         TEXT_FIELD_NUMBER: _builtins.int
         FORMS_FIELD_NUMBER: _builtins.int
         text: _builtins.str
-        """As it was typed."""
+        """As it was typed, without case and accents."""
         @_builtins.property
         def forms(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryWords.Form]:
-            """An item has the word as far as its best form says."""
+            """An item has the word as far as its best form says. The first form is the word itself."""
 
         def __init__(
             self,

@@ -40,6 +40,11 @@ class TextServiceStub:
                 request_serializer=crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextRequest.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextResponse.FromString,
                 _registered_method=True)
+        self.AnalyseTexts = channel.unary_unary(
+                '/crosslens.internal.v1.TextService/AnalyseTexts',
+                request_serializer=crosslens_dot_internal_dot_v1_dot_text__pb2.AnalyseTextsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_text__pb2.AnalyseTextsResponse.FromString,
+                _registered_method=True)
 
 
 class TextServiceServicer:
@@ -53,6 +58,13 @@ class TextServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AnalyseTexts(self, request, context):
+        """Returns the words of several texts, without corrections or synonyms.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TextServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_TextServiceServicer_to_server(servicer, server):
                     servicer.ExtractText,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextRequest.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextResponse.SerializeToString,
+            ),
+            'AnalyseTexts': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnalyseTexts,
+                    request_deserializer=crosslens_dot_internal_dot_v1_dot_text__pb2.AnalyseTextsRequest.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_text__pb2.AnalyseTextsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class TextService:
             '/crosslens.internal.v1.TextService/ExtractText',
             crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextRequest.SerializeToString,
             crosslens_dot_internal_dot_v1_dot_text__pb2.ExtractTextResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnalyseTexts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.TextService/AnalyseTexts',
+            crosslens_dot_internal_dot_v1_dot_text__pb2.AnalyseTextsRequest.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_text__pb2.AnalyseTextsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -18,6 +18,8 @@ class TextServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     ExtractText: _grpc.UnaryUnaryMultiCallable[_text_pb2.ExtractTextRequest, _text_pb2.ExtractTextResponse]
     """Extracts the features of a query's text."""
+    AnalyseTexts: _grpc.UnaryUnaryMultiCallable[_text_pb2.AnalyseTextsRequest, _text_pb2.AnalyseTextsResponse]
+    """Returns the words of several texts, without corrections or synonyms."""
 
 class TextServiceServicer(metaclass=_abc_1.ABCMeta):
     """Extracts the features of texts."""
@@ -29,5 +31,13 @@ class TextServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _text_pb2.ExtractTextResponse:
         """Extracts the features of a query's text."""
+
+    @_abc_1.abstractmethod
+    def AnalyseTexts(
+        self,
+        request: _text_pb2.AnalyseTextsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _text_pb2.AnalyseTextsResponse:
+        """Returns the words of several texts, without corrections or synonyms."""
 
 def add_TextServiceServicer_to_server(servicer: TextServiceServicer, server: _grpc.Server) -> None: ...

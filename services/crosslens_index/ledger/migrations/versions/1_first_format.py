@@ -115,3 +115,10 @@ def upgrade() -> None:
         sa.Column("item_id", sa.Text(), nullable=False),
         sa.Column("patches", sa.LargeBinary(), nullable=False),
     )
+    op.create_table(
+        "vocabulary",
+        sa.Column("collection_id", sa.Text(), sa.ForeignKey("collections.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("word", sa.Text(), primary_key=True),
+        sa.Column("uses", sa.BigInteger(), nullable=False),
+        sqlite_with_rowid=False,
+    )

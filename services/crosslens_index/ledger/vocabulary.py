@@ -1,0 +1,66 @@
+"""The words that a collection has ever had, for mending and completing queries. Counts only grow."""
+
+import heapq
+import threading
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+
+from cachetools import LRUCache
+from sqlalchemy import Connection, bindparam, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens_index.ledger.tables import vocabulary
+
+_TWO_EDITS_FROM = 8
+_OURS = vocabulary.c.collection_id == bindparam("id")
+_LISTED = select(vocabulary.c.word).where(_OURS, vocabulary.c.word.in_(bindparam("words", expanding=True)))
+
+
+def add(db: Connection, collection_id: str, counts: Mapping[str, int]) -> None:
+    if counts:
+        insert = (sqlite if db.dialect.name == "sqlite" else postgresql).insert(vocabulary)
+        more = {"uses": vocabulary.c.uses + insert.excluded.uses}
+        rows = [{"collection_id": collection_id, "word": word, "uses": uses} for word, uses in sorted(counts.items())]
+        db.execute(insert.on_conflict_do_update(index_elements=["collection_id", "word"], set_=more), rows)
+
+
+class Vocabularies:
+    """Keeps a collection's words in memory until its points change."""
+
+    def __init__(self) -> None:
+        self._kept: LRUCache[str, tuple[int, list[str], dict[str, int]]] = LRUCache(16)
+        self._lock = threading.Lock()
+
+    def closest(self, db: Connection, settings: CollectionSettings, words: Sequence[str]) -> dict[str, str]:
+        """For each word the nearest, then commonest, within one edit, or two for a long word."""
+        found = {word: word for word in db.scalars(_LISTED, {"id": settings.id, "words": list(words)})}
+        for word in set(words) - found.keys():
+            known, uses = self._words(db, settings)
+            if near := _near(word, known):
+                found[word] = min(near, key=lambda other: (near[other], -uses[other], other))
+        return found
+
+    def completions(self, db: Connection, settings: CollectionSettings, prefix: str, limit: int) -> list[str]:
+        """The commonest first."""
+        known, uses = self._words(db, settings)
+        starting = known[bisect_left(known, prefix) : bisect_left(known, prefix + "\U0010ffff")]
+        return heapq.nlargest(limit, starting, key=uses.__getitem__)
+
+    def _words(self, db: Connection, settings: CollectionSettings) -> tuple[list[str], dict[str, int]]:
+        with self._lock:
+            kept = self._kept.get(settings.id)
+            if kept is None or kept[0] < settings.generation:
+                rows = db.execute(select(vocabulary.c.word, vocabulary.c.uses).where(_OURS), {"id": settings.id})
+                uses = {word: count for word, count in rows}  # noqa: C416
+                kept = self._kept[settings.id] = settings.generation, sorted(uses), uses
+            return kept[1:]
+
+
+def _near(word: str, known: list[str]) -> dict[str, int]:
+    """The words within reach, and their distances. Swapping two neighbouring letters is one edit."""
+    from rapidfuzz import distance, process  # Only a mistyped query pays for the import.
+
+    edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
+    near = process.extract(word, known, scorer=distance.OSA.distance, score_cutoff=edits, limit=None)
+    return {other: int(count) for other, count, _ in near}

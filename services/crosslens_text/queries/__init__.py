@@ -1,0 +1,1 @@
+"""What a query's text asks for."""
