@@ -26,7 +26,6 @@ from crosslens.words.terms import sparse
 _DEFAULT_SIZE, _MOST = 8, 100
 _SPARE_COMPLETIONS = 24
 _ITEMS, _LEAST_PER_PROBE = 32, 4
-_EARLIER_WEIGHT = 100
 _NEIGHBOUR_VOTES = 3
 _CHARACTERS_READ, _CHARACTERS_AHEAD = 2000, 8
 
@@ -80,7 +79,8 @@ def _matching(
     required, *wanted = peers.text.AnalyseTexts(
         AnalyseTextsRequest(tuning=settings.tuning, texts=[earlier, *groups])
     ).words
-    base = {form.index: float(_EARLIER_WEIGHT) for word in required.words for form in word.forms}
+    # Together the earlier words weigh as much as the last, so that the items with both come first.
+    base = {form.index: 1 / len(required.words) for word in required.words for form in word.forms}
     column = {index: n for n, index in enumerate(base)}
     queries = [base | {word.forms[0].index: 1 for word in group.words} for group in wanted if group.words] or [base]
     vector = next(each.name for each in stored_vectors(settings) if each.signal.name == "words" and each.searched)

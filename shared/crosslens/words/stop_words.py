@@ -20,7 +20,9 @@ _STOP_WORDS = {
         where whereas whether which while who whom whose why with without would you your yours yourself
         """,
     "finnish": "ei että ilman ja joka kanssa kuin mutta ne on ovat se sekä tai tämä",
-    "french": "à au aux avec ce ces cette d dans de des du elle en est et il l la le les ou par pour qui sans sur un une",
+    "french": """
+        à au aux avec ce ces cette d dans de des du elle en est et il l la le les ou par pour qui sans sur un une
+        """,
     "german": """
         am an auf aus bei das dem den der des die ein eine einem einen einer eines für im in ist mit oder ohne und vom
         von zu zum zur
