@@ -95,7 +95,7 @@ def test_a_restored_collection_still_corrects(shop, server, client, name, tmp_pa
 
 def test_a_field_of_weight_zero_is_neither_searched_nor_suggested(client, collection):
     assert first(filled(collection), "lemuria", signals=["words"]) == "p4"
-    client.wait(client.job(collection.tune(Tuning(field_weights={"note": 0})).job))
+    client.wait(client.get_job(collection.tune(Tuning(field_weights={"note": 0})).job))
     assert not collection.search("lemuria", signals=["words"]).hits
     assert not collection.suggest("lem")
 

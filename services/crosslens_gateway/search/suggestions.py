@@ -25,8 +25,8 @@ from crosslens.words.terms import sparse
 
 _DEFAULT_SIZE, _MOST = 8, 100
 _SPARE_COMPLETIONS = 24
-_ITEMS, _LEAST_PER_PROBE = 32, 4
-_NEIGHBOUR_VOTES = 3
+_ITEMS, _LEAST_PER_PROBE = 32, 3
+_EARLIER_WEIGHT, _NEIGHBOUR_VOTES = 3.0, 3
 _CHARACTERS_READ, _CHARACTERS_AHEAD = 2000, 8
 
 _SPELLING = regex.compile(r"[\p{L}\p{M}\p{N}]+(?:[-'’.][\p{L}\p{M}\p{N}]+)*")
@@ -46,8 +46,9 @@ def suggest(peers: Peers, request: SuggestRequest) -> SuggestResponse:
         earlier += tidy(begun).rpartition(words[-1])[0]
         wanted = CompleteWordRequest(settings=settings, prefix=words[-1], limit=size + _SPARE_COMPLETIONS)
         completions = list(peers.ledger.CompleteWord(wanted).words) or [words[-1]]
-    # A probe for each of the commonest, since one for all would bring only the items with the rarest.
-    groups = [*completions[:size], " ".join(completions[size:])]
+    # With no earlier words to go by, one probe for all would bring only the items with the rarest completions.
+    alone = 0 if earlier.strip() else size
+    groups = [*completions[:alone], " ".join(completions[alone:])]
     votes = Counter[str]()
     for record in _matching(peers, settings, request.filter, earlier, groups):
         votes.update(_continuations(_texts(record, settings, request.fields), before, begun))
@@ -79,8 +80,7 @@ def _matching(
     required, *wanted = peers.text.AnalyseTexts(
         AnalyseTextsRequest(tuning=settings.tuning, texts=[earlier, *groups])
     ).words
-    # Together the earlier words weigh as much as the last, so that the items with both come first.
-    base = {form.index: 1 / len(required.words) for word in required.words for form in word.forms}
+    base = {form.index: _EARLIER_WEIGHT for word in required.words for form in word.forms}
     column = {index: n for n, index in enumerate(base)}
     queries = [base | {word.forms[0].index: 1 for word in group.words} for group in wanted if group.words] or [base]
     vector = next(each.name for each in stored_vectors(settings) if each.signal.name == "words" and each.searched)
