@@ -65,7 +65,7 @@ def test_tune_saves_weights_only_when_they_gain(server, client, collection, fold
     assert trial["gain"]["mean"] > 0 and not trial["saved"]
     assert client.get_collection(name).tuning.weights == {"words": 30}
 
-    assert f"collections tune {name} --reset" in server.home.run("tune", folder, "-c", name).stdout
+    assert f"collections tune {name} --weight" in server.home.run("tune", folder, "-c", name).stdout
     assert client.get_collection(name).tuning.weights == trial["weights"]
     live = server.home.json("eval", folder, "-c", name, "--out", tmp_path / "out")["rankings"]["fused"]["measures"]
     again = server.home.json("tune", folder, "-c", name)

@@ -10,13 +10,28 @@ from crosslens_cli.commands.items import items
 from crosslens_cli.commands.jobs import jobs
 from crosslens_cli.commands.keys import keys
 from crosslens_cli.commands.maintenance import backup, check, restore
-from crosslens_cli.commands.search import search
+from crosslens_cli.commands.search import related, search, suggest
 from crosslens_cli.commands.serve import serve
 from crosslens_cli.commands.tune import tune
 
 
 @click.group(
-    commands=[ingest, search, serve, evaluate, tune, collections, items, jobs, keys, check, backup, restore],
+    commands=[
+        ingest,
+        search,
+        suggest,
+        related,
+        serve,
+        evaluate,
+        tune,
+        collections,
+        items,
+        jobs,
+        keys,
+        check,
+        backup,
+        restore,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="crosslens")

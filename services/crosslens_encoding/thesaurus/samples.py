@@ -62,10 +62,12 @@ class Samples:
         sample = self._peers.points.ReadVectors(request)
         ids = list(sample.ids)
         vectors = values_of(sample.vectors).reshape(len(ids), -1 if ids else 0)
-        return VisualTerms(vectors, self._vocabulary.terms_of_items(settings, self._texts(settings.id, ids)))
+        return VisualTerms(vectors, self._vocabulary.terms_of_items(settings, self._texts(settings, ids)))
 
-    def _texts(self, collection_id: str, ids: Sequence[str]) -> Iterator[str]:
+    def _texts(self, settings: CollectionSettings, ids: Sequence[str]) -> Iterator[str]:
         for start in range(0, len(ids), _RECORDS_PER_CALL):
-            request = ReadRecordsRequest(collection_id=collection_id, ids=ids[start : start + _RECORDS_PER_CALL])
+            request = ReadRecordsRequest(collection_id=settings.id, ids=ids[start : start + _RECORDS_PER_CALL])
             records = {record.id: record for record in self._peers.ledger.ReadRecords(request).records}
-            yield from (" ".join(texts_in(records.get(item, Record()))) for item in request.ids)
+            for item in request.ids:
+                texts = texts_in(records.get(item, Record()))
+                yield " ".join(each.text for each in texts if settings.tuning.field_weights.get(each.path[0], 1))

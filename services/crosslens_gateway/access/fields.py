@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from crosslens import filters
 from crosslens.v1.search_pb2 import SearchRequest, SearchResponse
-from crosslens_gateway.search.checks import fields_named
+from crosslens_gateway.search.queries.checks import fields_named
 
 
 def named_fields(request: SearchRequest) -> set[str]:

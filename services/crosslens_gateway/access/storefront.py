@@ -15,8 +15,8 @@ from crosslens_gateway.access import page_tokens
 from crosslens_gateway.access.calls import Call
 from crosslens_gateway.access.fields import is_visible, named_fields, trim
 from crosslens_gateway.access.scope import check_collection
-from crosslens_gateway.search.checks import check_request, clauses_of, fields_named
-from crosslens_gateway.search.pages import hash_of_query
+from crosslens_gateway.search.lists.pages import hash_of_query
+from crosslens_gateway.search.queries.checks import check_request, clauses_of, fields_named
 
 
 def search(call: Call, request: SearchRequest) -> Any:

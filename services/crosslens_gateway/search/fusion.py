@@ -10,9 +10,9 @@ from crosslens.signals import SIGNALS
 from crosslens.tensors import values_of
 from crosslens.v1.search_pb2 import Explanation
 from crosslens.wiring.stages import Stages
-from crosslens_gateway.search.probes import Probe
-from crosslens_gateway.search.query import Described, Query
-from crosslens_gateway.search.ranked import Ranked
+from crosslens_gateway.search.lists.ranked import Ranked
+from crosslens_gateway.search.queries.probes import Probe
+from crosslens_gateway.search.queries.query import Described, Query
 from crosslens_gateway.search.scales import Evidence, Scale, Scaled, Scores
 
 _SCALES = Stages[Scale]("crosslens_gateway.search.scales")

@@ -8,12 +8,12 @@ from crosslens.v1 import search_pb2 as messages
 from crosslens.v1.search_pb2 import SearchRequest, SearchResponse
 from crosslens.v1.search_pb2_grpc import SearchServiceServicer
 from crosslens.wiring.service import Context
-from crosslens_gateway.search.facets import add_summary
-from crosslens_gateway.search.hits import hits_of
-from crosslens_gateway.search.pages import Listing, Pages, hash_of_query
-from crosslens_gateway.search.query import QueryBuilder
+from crosslens_gateway.search.lists.facets import add_summary
+from crosslens_gateway.search.lists.hits import hits_of
+from crosslens_gateway.search.lists.pages import Listing, Pages, hash_of_query
+from crosslens_gateway.search.lists.results import Results
+from crosslens_gateway.search.queries.query import QueryBuilder
 from crosslens_gateway.search.related_terms import related_terms
-from crosslens_gateway.search.results import Results
 from crosslens_gateway.search.suggestions import suggest
 
 

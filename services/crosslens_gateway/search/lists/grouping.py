@@ -7,8 +7,8 @@ from crosslens.fields import from_struct
 from crosslens.internal.v1.records_pb2 import Record
 from crosslens.records import fields_of, media_of
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search.query import Query
-from crosslens_gateway.search.ranked import Ranked, read_records
+from crosslens_gateway.search.lists.ranked import Ranked, read_records
+from crosslens_gateway.search.queries.query import Query
 
 
 class Groups:

@@ -6,8 +6,8 @@ from crosslens.internal.v1.points_pb2 import ReadVectorsRequest
 from crosslens.signals import stored_vectors
 from crosslens.tensors import Dense, values_of
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search.query import Query
-from crosslens_gateway.search.ranked import Ranked
+from crosslens_gateway.search.lists.ranked import Ranked
+from crosslens_gateway.search.queries.query import Query
 
 _SPREAD = 100
 """How many of the best hits are reordered."""

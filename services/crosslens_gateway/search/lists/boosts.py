@@ -9,9 +9,9 @@ from crosslens.internal.v1.points_pb2 import MatchingRequest, Selection
 from crosslens.records import fields_of
 from crosslens.v1.search_pb2 import Boost
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search.checks import weight_of
-from crosslens_gateway.search.query import Query
-from crosslens_gateway.search.ranked import Ranked, read_records
+from crosslens_gateway.search.lists.ranked import Ranked, read_records
+from crosslens_gateway.search.queries.checks import weight_of
+from crosslens_gateway.search.queries.query import Query
 
 
 def boosted(peers: Peers, query: Query, ranked: list[Ranked]) -> list[Ranked]:

@@ -14,7 +14,7 @@ from crosslens.internal.v1.points_pb2_grpc import PointServiceStub
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensor, Tensors
 from crosslens.signals import Medium, StoredVector, stored_vectors
 from crosslens.tensors import pack, values_of
-from crosslens_gateway.search.cosines import unrelated
+from crosslens_gateway.search.queries.cosines import unrelated
 
 _CENTRE_SAMPLE = 256
 _LEAST_FOR_A_CENTRE = 32

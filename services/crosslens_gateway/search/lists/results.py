@@ -5,13 +5,13 @@ import threading
 from crosslens import limits
 from crosslens.internal.v1.points_pb2 import MatchingRequest
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search import orders
-from crosslens_gateway.search.boosts import boosted
-from crosslens_gateway.search.diversity import diversified
-from crosslens_gateway.search.grouping import Groups
-from crosslens_gateway.search.orders import Stretch
-from crosslens_gateway.search.query import Query
-from crosslens_gateway.search.ranked import Ranked
+from crosslens_gateway.search.lists import orders
+from crosslens_gateway.search.lists.boosts import boosted
+from crosslens_gateway.search.lists.diversity import diversified
+from crosslens_gateway.search.lists.grouping import Groups
+from crosslens_gateway.search.lists.orders import Stretch
+from crosslens_gateway.search.lists.ranked import Ranked
+from crosslens_gateway.search.queries.query import Query
 
 
 class Results:

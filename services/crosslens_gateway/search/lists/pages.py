@@ -10,7 +10,7 @@ from cachetools import TTLCache
 from crosslens import paging
 from crosslens.errors import InvalidArgumentError
 from crosslens.v1.search_pb2 import SearchRequest
-from crosslens_gateway.search.results import Results
+from crosslens_gateway.search.lists.results import Results
 
 _SECONDS = 600
 _HITS_KEPT = 100_000

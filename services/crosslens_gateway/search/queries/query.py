@@ -15,8 +15,8 @@ from crosslens.internal.v1.text_pb2 import ExtractTextRequest, QueryWords
 from crosslens.signals import extractors, stored_vectors
 from crosslens.v1.search_pb2 import Clause, SearchRequest
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search.checks import check_request, clauses_of, fields_named, weight_of
-from crosslens_gateway.search.probes import Probe, ProbeMaker
+from crosslens_gateway.search.queries.checks import check_request, clauses_of, fields_named, weight_of
+from crosslens_gateway.search.queries.probes import Probe, ProbeMaker
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from crosslens.records import fields_of
 from crosslens.v1.search_pb2 import Hit, Part
 from crosslens.wiring.blobs import content_key
 from crosslens.wiring.service import Context
-from crosslens_gateway.search.pages import Listing
-from crosslens_gateway.search.ranked import Ranked, read_records
+from crosslens_gateway.search.lists.pages import Listing
+from crosslens_gateway.search.lists.ranked import Ranked, read_records
 
 
 def hits_of(context: Context, listing: Listing, ranked: Sequence[Ranked]) -> Iterator[Hit]:

@@ -7,10 +7,10 @@ from crosslens import limits
 from crosslens.internal.v1.points_pb2 import BrowseRequest, Probe, SummariseRequest
 from crosslens.internal.v1.ranking_pb2 import RankRequest
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search.checks import sort_order
 from crosslens_gateway.search.fusion import fuse
-from crosslens_gateway.search.query import Query
-from crosslens_gateway.search.ranked import Ranked
+from crosslens_gateway.search.lists.ranked import Ranked
+from crosslens_gateway.search.queries.checks import sort_order
+from crosslens_gateway.search.queries.query import Query
 
 FIRST_DEPTH = 100
 

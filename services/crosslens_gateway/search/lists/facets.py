@@ -7,8 +7,8 @@ from crosslens.filters.tree import paths_in
 from crosslens.internal.v1.points_pb2 import Selection
 from crosslens.v1.search_pb2 import SearchResponse
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search.orders import confident, summary_request
-from crosslens_gateway.search.query import Query
+from crosslens_gateway.search.lists.orders import confident, summary_request
+from crosslens_gateway.search.queries.query import Query
 
 
 def add_summary(peers: Peers, query: Query, response: SearchResponse) -> None:

@@ -1,0 +1,1 @@
+"""From fused scores to one ordered list, and its pages."""
