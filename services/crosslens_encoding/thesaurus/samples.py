@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
+from crosslens.fields import weighted
 from crosslens.internal.v1.ledger_pb2 import ReadRecordsRequest
 from crosslens.internal.v1.points_pb2 import ReadVectorsRequest
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Record
@@ -70,4 +71,4 @@ class Samples:
             records = {record.id: record for record in self._peers.ledger.ReadRecords(request).records}
             for item in request.ids:
                 texts = texts_in(records.get(item, Record()))
-                yield " ".join(each.text for each in texts if settings.tuning.field_weights.get(each.path[0], 1))
+                yield " ".join(text for text, _ in weighted(texts, settings.tuning.field_weights))
