@@ -16,9 +16,9 @@ def check_tuning(tuning: Tuning, field: str) -> None:
     if tuning.language not in ("", *LANGUAGES):
         raise InvalidArgumentError(f"{field}.language", f'"{tuning.language}" is not one of {", ".join(LANGUAGES)}')
     for name, weight in tuning.field_weights.items():
-        if not 0 <= weight <= limits.WEIGHT:
+        if not 0 <= weight <= limits.FIELD_WEIGHT:
             raise InvalidArgumentError(
-                f"{field}.field_weights.{name}", f"{weight} is not between 0 and {limits.WEIGHT:,}"
+                f"{field}.field_weights.{name}", f"{weight} is not between 0 and {limits.FIELD_WEIGHT}"
             )
     for number, line in enumerate(tuning.synonyms):
         if sum(bool(word.strip()) for word in line.split(",")) < 2:
