@@ -37,5 +37,7 @@ class FieldNames:
 
 def _way_out(name: str, known: frozenset[str]) -> str:
     by_folded = {each.casefold(): each for each in sorted(known | {"id"})}
+    if name == "id":
+        return "an item's id is not a field, and can only be filtered on"
     close = difflib.get_close_matches(name.casefold(), by_folded, n=1)
     return f"did you mean {by_folded[close[0]]}?" if close else "a search with --json shows the items' fields"

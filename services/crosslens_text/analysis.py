@@ -1,5 +1,6 @@
 """From words to terms. A term is stored as the hash of a stem, of two neighbouring words, or of a whole title."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -16,6 +17,9 @@ from crosslens.words.terms import FieldTerms
 
 _WORDS, _STOP_WORDS, _VERBATIM, _LOOSE = range(4)  # Seeds, which keep the kinds of term apart.
 
+_MEANT = re.compile(r"(?<=\d)\.(?=\d)|(?<=[\w+])[+#]")
+"""Punctuation that tells 1.5 from 15, and C++ from C#."""
+
 
 def index_of(term: str, kind: int = _WORDS) -> int:
     return xxhash.xxh32_intdigest(term.encode(), kind)
@@ -26,7 +30,7 @@ def verbatim_key(text: str) -> int:
 
 
 def loose_key(text: str) -> int:
-    return index_of(squeeze(text) or text.strip(), _LOOSE)
+    return index_of(squeeze(_MEANT.sub(lambda mark: f"u{ord(mark[0])}", text)) or text.strip(), _LOOSE)
 
 
 class Analyser:

@@ -186,3 +186,35 @@ def test_command_and_http_take_the_same_options(shop, server, http):
     )
     assert by_command | {"next_page_token": ""} == over_http | {"next_page_token": ""}
     assert "240 confident\ncolour: " in server.home.run("search", *flags).stdout
+
+
+def test_facets_and_sorting_use_only_the_variants_that_pass(client, name):
+    def jacket(*variants):
+        return {
+            "title": "Jacket",
+            "variants": [dict(zip(("size", "colour", "price"), each, strict=True)) for each in variants],
+        }
+
+    client.create_collection(name, signals=["words"])
+    jackets = client.collection(name)
+    jackets.put_many(
+        [
+            new_item("a", jacket(("M", "blue", 50), ("L", "red", 160))),
+            new_item("b", jacket(("M", "red", 80), ("S", "green", 20))),
+        ]
+    )
+    assert counts(jackets.search(filter="size:L", facets=["colour"]).facets[0]) == {"red": 1}
+    assert counts(jackets.search("jacket", filter="NOT colour:red price:<60", facets=["size"]).facets[0]) == {
+        "m": 1,
+        "s": 1,
+    }
+    assert ids(jackets.search("jacket", filter="size:M", order_by="price")) == ["a", "b"]
+    assert ids(jackets.search("jacket", order_by="price")) == ["b", "a"]
+
+
+def test_composed_query_is_confident_only_of_what_fits_every_clause(collection):
+    items = [new_item(f"{n}-", {"title": "Blue print"}, path) for n, path in enumerate(sorted(DEMO.iterdir()))]
+    collection.put_many([*items, new_item("red", {"title": "Red print"}, photo("cat"))])
+    assert ids(collection.search("blue", image=photo("cat"), confident_only=True))[0] == "2-"
+    assert collection.search("blue", image=photo("cat"), count=True).total <= 2
+    assert collection.search("print", clauses=[Clause(text="blue", weight=-0.01)], count=True).total == 11

@@ -136,3 +136,16 @@ def test_nothing_deleted_is_suggested(collection):
 def test_a_bad_request_for_suggestions_is_refused(shop, options, field):
     with pytest.raises(InvalidArgumentError, match=field):
         shop.suggest("le", **options)
+
+
+def test_near_words_and_meant_punctuation_are_told_apart(client, name):
+    client.create_collection(name, signals=["words"])
+    books = client.collection(name)
+    titles = ["C# Primer", "C++ Primer", "Jony jute basics", "Nails 1.5 mm", "Nails 15 mm"]
+    books.put_many(new_item(title, {"title": title}) for title in titles)
+    assert [books.search(text).corrected_text for text in ("sony", "jupe", "asics", "jnoy")] == ["", "", "", "jony"]
+    assert [books.search(text).hits[0].id for text in ("c++ primer", "c++", "nails 15mm")] == [
+        titles[1],
+        titles[1],
+        titles[4],
+    ]

@@ -16,6 +16,8 @@ from crosslens_gateway.search.queries.query import Described, Query
 from crosslens_gateway.search.scales import Evidence, Scale, Scaled, Scores
 
 _SCALES = Stages[Scale]("crosslens_gateway.search.scales")
+_TELLING = 0.05
+"""The share of the query's weight from which a clause has a say in which hits are confident."""
 
 
 def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
@@ -27,20 +29,25 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
     shares: dict[str, Scores] = defaultdict(lambda: np.zeros(len(items)))
     own, matched = defaultdict(list), []
     pieces, wanted, unwanted = np.full(len(items), -1), np.zeros(len(items), bool), np.zeros(len(items), bool)
+    plausible = {
+        id(clause): np.zeros(len(items), bool) for clause in query.clauses if clause.weight >= _TELLING * positive
+    }
     for name, clause, scaled in _scaled(query, candidates):
         weight = SIGNALS[name].weight * query.weights[name] * clause.weight / positive
         shares[name] += weight * (scaled.common if clause.weight > 0 else np.maximum(scaled.common, 0))
         if clause.weight < 0:
-            unwanted |= scaled.confident
+            unwanted |= scaled.confident & (-clause.weight >= _TELLING * positive)
             continue
         own[name].append(scaled.own)
         matched.append(scaled.words)
-        wanted |= scaled.confident & (weight > 0)
+        if id(clause) in plausible and weight:
+            wanted |= scaled.confident
+            plausible[id(clause)] |= scaled.confident | scaled.plausible
         pieces = np.where(pieces < 0, scaled.pieces, pieces)
 
     fused = sum(shares.values(), np.zeros(len(items))).round(5).tolist()
     signals = {name: np.mean(scores, axis=0, dtype=float).round(5).tolist() for name, scores in own.items()}
-    shown, confident = pieces.tolist(), (wanted & ~unwanted).tolist()
+    shown, confident = pieces.tolist(), np.all([wanted, ~unwanted, *plausible.values()], axis=0).tolist()
     ranked = [
         Ranked(item, fused[n], {name: scores[n] for name, scores in signals.items()}, shown[n], confident[n])
         for n, item in enumerate(items)

@@ -12,6 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens_index.ledger.tables import vocabulary
 
+_SHORT = 4
 _TWO_EDITS_FROM = 8
 _OURS = vocabulary.c.collection_id == bindparam("id")
 _LISTED = select(vocabulary.c.word).where(_OURS, vocabulary.c.word.in_(bindparam("words", expanding=True)))
@@ -63,4 +64,11 @@ def _near(word: str, known: list[str]) -> dict[str, int]:
 
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
     near = process.extract(word, known, scorer=distance.OSA.distance, score_cutoff=edits, limit=None)
-    return {other: int(count) for other, count, _ in near}
+    return {other: int(count) for other, count, _ in near if _is_a_likely_slip(word, other)}
+
+
+def _is_a_likely_slip(typed: str, meant: str) -> bool:
+    """People seldom miss the first letter, and a short word with one letter changed is usually another word."""
+    if sorted(typed) == sorted(meant):
+        return True
+    return typed[0] == meant[0] and not len(typed) == len(meant) <= _SHORT

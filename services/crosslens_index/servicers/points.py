@@ -25,6 +25,7 @@ from crosslens_index.spaces import spaces_of
 from crosslens_index.state import State
 from crosslens_index.stores.contract import SCROLL_PAGE, Match, Space, point_id
 from crosslens_index.summaries import summarise
+from crosslens_index.variants import Narrowing
 
 
 class PointServicer(PointServiceServicer):
@@ -105,19 +106,22 @@ class PointServicer(PointServiceServicer):
 
     def Summarise(self, request: messages.SummariseRequest, context: ServicerContext) -> messages.Summary:
         """Summaries of a whole selection are kept. The request holds the generation, so none outlasts a change."""
-        if request.HasField("selection"):
+        if request.every_selected:
             return self._kept_summary(request.SerializeToString(deterministic=True))
         return self._summary(request)
 
     def _summary(self, request: messages.SummariseRequest) -> messages.Summary:
         ids: Iterable[str] = request.ids
-        if request.HasField("selection"):
+        if request.every_selected:
             ids = self._store.items(request.settings.id, self._filter(request.settings, request.selection))
         left_out = set(request.left_out)
         wanted = [item for item in dict.fromkeys(ids) if item not in left_out]
         if not (request.facets or request.sort_field):
             return messages.Summary(total=len(wanted))
-        return summarise(self._fields(request.settings.id, wanted), request)
+        narrowed = Narrowing(_selected(request.selection))
+        return summarise(
+            ((item, narrowed(item, fields)) for item, fields in self._fields(request.settings.id, wanted)), request
+        )
 
     def _fields(self, collection_id: str, ids: list[str]) -> Iterator[tuple[str, Fields]]:
         for start in range(0, len(ids), SCROLL_PAGE):

@@ -39,6 +39,10 @@ def heads(items: Collection[str] | None, filter: Filter) -> Condition:
     return {"must": [which, parts(None, filter)]}
 
 
+def of_one_row(filter: Filter) -> Condition:
+    return _translate(filter, "")
+
+
 def _passing(filter: Filter) -> Condition:
     """One and the same row must pass.
 
@@ -49,7 +53,7 @@ def _passing(filter: Filter) -> Condition:
     if not names or (len(conjuncts(filter)) == 1 and _is_choice(conjuncts(filter)[0])):
         return pooled
     varies = _any_of(_ANY_ROW + KEYWORDS, [keyword("varies", (name,)) for name in names])
-    one_row = {"nested": {"key": ROWS, "filter": {"must": [_translate(filter, "")]}}}
+    one_row = {"nested": {"key": ROWS, "filter": {"must": [of_one_row(filter)]}}}
     cases = [{"must": [pooled], "must_not": [varies]}, {"must": [varies, one_row]}]
     required = [_translate(part, _ANY_ROW) for part in conjuncts(filter) if _is_choice(part)]
     return {"must": [*required, {"should": cases}]}

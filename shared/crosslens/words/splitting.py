@@ -12,6 +12,7 @@ _LETTER = rf"[[\p{{L}}\p{{M}}]--{_UNSPACED}]"
 _URL = regex.compile(r"\b(?:(?:https?|ftp)://|www\.)\S+")
 # A T-shirt is no shirt, so a lone letter is one word with what it is hyphenated to.
 _LONE_LETTER = regex.compile(r"(?<![\w'-])(?:([a-z])-(?=[a-z]{2})|(t) (?=shirt))")
+_LANGUAGE_NAME = regex.compile(r"(?<![\w#+])([a-z])(\+\+|#)(?![\w#+])")
 _POSSESSIVE = regex.compile(r"(?<=\w)'s\b")
 _WORD = regex.compile(rf"(?V1){_LETTER}+|\p{{N}}+(?:\.\p{{N}}+)?|{_UNSPACED}\p{{M}}*")
 _CHARACTER = regex.compile(rf"(?V1){_UNSPACED}")
@@ -23,6 +24,8 @@ def tidy(text: str) -> str:
     text = fold(text)
     if "://" in text or "www." in text:
         text = _URL.sub(" ", text)
+    if "++" in text or "#" in text:  # C++ and C# are not C.
+        text = _LANGUAGE_NAME.sub(lambda found: found[1] + ("sharp" if found[2] == "#" else "plusplus"), text)
     if "'" in text:
         text = _POSSESSIVE.sub("", text)
     return _LONE_LETTER.sub(r"\1\2", text) if "-" in text or "t shirt" in text else text

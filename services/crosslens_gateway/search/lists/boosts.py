@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Mapping
 
-from crosslens.field_values import sort_key, values_at
+from crosslens.field_values import Plain, number_in, sort_key, values_at
 from crosslens.fields import from_struct
+from crosslens.filters.literals import read_period
 from crosslens.internal.v1.points_pb2 import MatchingRequest, Selection
 from crosslens.records import fields_of
 from crosslens.v1.search_pb2 import Boost
@@ -34,8 +35,12 @@ def _shares(peers: Peers, query: Query, boost: Boost, ranked: list[Ranked]) -> M
     keys = {
         item: max(map(sort_key, values))
         for item, record in read_records(peers, query.settings.id, ranked).items()
-        if (values := values_at(from_struct(fields_of(record)), boost.field))
+        if (values := list(filter(_has_order, values_at(from_struct(fields_of(record)), boost.field))))
     }
     ordered = sorted(keys.values())
     highest = bisect_left(ordered, ordered[-1]) if ordered else 0
     return {item: bisect_left(ordered, key) / highest if highest else 1 for item, key in keys.items()}
+
+
+def _has_order(value: Plain) -> bool:
+    return not isinstance(value, str) or number_in(value) is not None or read_period(value.strip()) is not None

@@ -57,8 +57,10 @@ def confident(peers: Peers, query: Query) -> Stretch:
 def summary_request(query: Query, hits: Sequence[Ranked]) -> SummariseRequest:
     """For the given confident hits, or, where there is nothing to rank by, for every selected item."""
     if query.clauses:
-        return SummariseRequest(settings=query.settings, ids=[each.id for each in hits])
-    return SummariseRequest(settings=query.settings, selection=query.selection, left_out=query.left_out)
+        return SummariseRequest(settings=query.settings, selection=query.selection, ids=[each.id for each in hits])
+    return SummariseRequest(
+        settings=query.settings, selection=query.selection, every_selected=True, left_out=query.left_out
+    )
 
 
 def by_field(peers: Peers, query: Query) -> Stretch:

@@ -41,6 +41,8 @@ class Scaled:
     """The piece of each candidate's best part, or -1."""
     confident: NDArray[np.bool_]
     """It must not depend on the other candidates, so that a filter changes no item's verdict."""
+    plausible: NDArray[np.bool_] | bool = False
+    """Whether it is near enough to stay confident through another clause."""
     words: Callable[[int], list[str]] = lambda _: []
     """The words that a candidate matched."""
 

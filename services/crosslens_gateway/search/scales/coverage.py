@@ -46,7 +46,7 @@ class Coverage:
             np.where(np.isnan(found.scores), 0, found.scores),
             found.pieces,
             confident | (exact > 0),
-            partial(_matched, query, strengths),
+            words=partial(_matched, query, strengths),
         )
 
 

@@ -21,6 +21,7 @@ _CONFIDENT_PER_WORD, _MOST_WORDS = 0.005, 6
 """A longer text comes closer to some picture by chance."""
 _NEAR_THE_PEAK = 0.025
 """Where some pictures show all of "black shirt", those that show only a shirt are about this far behind."""
+_PLAUSIBLE = 1.5
 _CONFIDENT_DEVIATIONS = 3.5
 """For a model whose cosines are not known."""
 
@@ -36,7 +37,8 @@ class StandardScore:
         confident = [
             z > _CONFIDENT_DEVIATIONS if bar is None else s > bar for z, s, bar in zip(standard, own, bars, strict=True)
         ]
-        return Scaled(_or_zero(standard[best]), _or_zero(own[best]), pieces[best], np.any(confident, axis=0))
+        common = _or_zero(standard[best])
+        return Scaled(common, _or_zero(own[best]), pieces[best], np.any(confident, axis=0), common > _PLAUSIBLE)
 
 
 def _standardise(model: str, evidence: Evidence) -> Scores:

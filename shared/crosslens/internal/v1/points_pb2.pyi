@@ -504,17 +504,20 @@ class SummariseRequest(_message.Message):
     FACETS_FIELD_NUMBER: _builtins.int
     SORT_FIELD_FIELD_NUMBER: _builtins.int
     DESCENDING_FIELD_NUMBER: _builtins.int
+    EVERY_SELECTED_FIELD_NUMBER: _builtins.int
     sort_field: _builtins.str
     """The field to sort by, if any."""
     descending: _builtins.bool
     """Whether the highest come first."""
+    every_selected: _builtins.bool
+    """Whether to summarise all selected items, in place of `ids`."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings."""
 
     @_builtins.property
     def selection(self) -> Global___Selection:
-        """If set, all selected items are summarised, and otherwise `ids`."""
+        """The filters, which also decide the variants that count."""
 
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -538,10 +541,11 @@ class SummariseRequest(_message.Message):
         facets: _abc.Iterable[_builtins.str] | None = ...,
         sort_field: _builtins.str = ...,
         descending: _builtins.bool = ...,
+        every_selected: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["descending", b"descending", "facets", b"facets", "ids", b"ids", "left_out", b"left_out", "selection", b"selection", "settings", b"settings", "sort_field", b"sort_field"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descending", b"descending", "every_selected", b"every_selected", "facets", b"facets", "ids", b"ids", "left_out", b"left_out", "selection", b"selection", "settings", b"settings", "sort_field", b"sort_field"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
