@@ -24,7 +24,7 @@ run: uv
 	@printf '\n$$ .venv/bin/crosslens search "%s" -c %s --limit 5\n' "$$QUERY" "$$COLLECTION"
 	@$(RUN) crosslens search "$$QUERY" -c "$$COLLECTION" --limit 5
 	@echo
-	@$(RUN) crosslens serve --port $(PORT) --grpc-port $(GRPC_PORT)
+	@$(RUN) crosslens serve --port $(PORT) --grpc-port $(GRPC_PORT) --open "$$COLLECTION"
 
 test: uv
 	$(SYNC) $(if $(EXTRA),--extra $(EXTRA))

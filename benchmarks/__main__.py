@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import indexing, quality, reweighting, speed, upkeep
+from benchmarks import indexing, page, quality, reweighting, speed, upkeep
 
 PARTS = {
     "ingest": speed.ingestion,
@@ -13,7 +13,7 @@ PARTS = {
     "unchanged": upkeep.unchanged,
     "busy": upkeep.busy,
     "indexing": indexing.indexing,
-    "reweighting": reweighting.experiment,
+    "reweighting": reweighting.experiment, "page": page.page,
 }
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The bytes of an item's pictures."""
 
+from google.protobuf.wrappers_pb2 import BytesValue
 import filetype
 from google.api.httpbody_pb2 import HttpBody
 
@@ -13,7 +14,7 @@ from crosslens.wiring.originals import UnreadableFileError, read_original
 from crosslens.wiring.service import Context
 
 
-def read_picture(context: Context, name: str, *, thumbnail: bool = False) -> HttpBody:
+def read_picture(context: Context, name: str, *, thumbnail: bool = False, preview: bool = False) -> HttpBody:
     collection, item_id, number = names.parse_picture(name, "name")
     collection_id = context.peers.ledger.GetSettings(GetSettingsRequest(collection=collection)).id
     records = context.peers.ledger.ReadRecords(ReadRecordsRequest(collection_id=collection_id, ids=[item_id])).records
@@ -32,6 +33,8 @@ def read_picture(context: Context, name: str, *, thumbnail: bool = False) -> Htt
         data = read_original(context, collection_id, picture, limits.PICTURE_BYTES)
     except UnreadableFileError:
         raise NotFoundError(f"{label} cannot be read now; its thumbnail can") from None
+    if preview:
+        return HttpBody(content_type="image/jpeg", data=context.peers.image.RenderPreview(BytesValue(value=data)).value)
     kind = filetype.image_match(data)
     if not (kind or uploaded or digest_of(data) == picture.digest):
         raise NotFoundError(f"{label} is no longer a picture")

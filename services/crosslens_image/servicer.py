@@ -1,5 +1,7 @@
 """The image service's gRPC servicer."""
 
+from google.protobuf.wrappers_pb2 import BytesValue
+from crosslens.errors import NotFoundError
 from grpc import ServicerContext
 
 from crosslens.errors import InvalidArgumentError
@@ -22,3 +24,9 @@ class ImageServicer(ImageServiceServicer):
             return Tensors(named=extract(self._decoders.decode(Order(request.data, preprocessings(wanted))), wanted))
         except UnreadableFileError as error:
             raise InvalidArgumentError("image", f"the picture {error}") from None
+
+    def RenderPreview(self, request: BytesValue, context: ServicerContext) -> BytesValue:
+        try:
+            return BytesValue(value=self._decoders.decode(Order(request.value, thumbnail=True, preview=True)).thumbnail)
+        except UnreadableFileError as error:
+            raise NotFoundError(f"the picture {error}") from None

@@ -1,5 +1,10 @@
 """crosslens serve"""
 
+import os
+import sys
+import threading
+import webbrowser
+from urllib.parse import urlencode
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -33,6 +38,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--allow-network", multiple=True, metavar="CIDR", help="Let the API fetch from this private network. Repeatable."
 )
+@click.option("--open", "show", metavar="COLLECTION", help="Open the web page on this collection, if there is a screen.")
 def serve(
     host: str,
     port: int,
@@ -42,8 +48,9 @@ def serve(
     tls_key: Path | None,
     root: tuple[str, ...],
     allow_network: tuple[str, ...],
+    show: str | None,
 ) -> None:
-    """Serve the HTTP and gRPC APIs until Ctrl-C. Other commands use this server, and start faster for it."""
+    """Serve the web page and the APIs until Ctrl-C. Other commands use this server, and start faster for it."""
     from crosslens_gateway.access.tls import Tls
     from crosslens_gateway.listening import listen  # Other commands have no need of an HTTP server.
 
@@ -69,13 +76,21 @@ def serve(
         embedded.start_working()
         listening.ready.set()
         say(f"Serving {settings.home}")
-        say(f"  HTTP  {listening.http_url}  (try it at {listening.http_url}/docs)")
+        say(f"  HTTP  {listening.http_url}  (the web page; /docs has the API)")
         say(f"  gRPC  {listening.grpc_address}")
         for folder in settings.roots:
             say(f"  root  {folder}{'' if folder.is_dir() else '  (not a folder at the moment)'}")
         say("Ready. Ctrl-C stops it.")
+        if show:
+            _open_in_browser(f"{listening.http_url}/?{urlencode({'c': show})}")
         while True:
             time.sleep(3600)
+
+
+def _open_in_browser(url: str) -> None:
+    """With no screen, Linux would hand the terminal to a text browser."""
+    if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def _become_host(stack: ExitStack, home: Home, settings: Settings) -> "Embedded":

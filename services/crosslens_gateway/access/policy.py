@@ -46,6 +46,7 @@ RULES = {
     "JobService.ListFailures": Rule(ADMIN, scope.job_in("parent")),
     "JobService.CancelJob": Rule(ADMIN, scope.job_in("name")),
     "JobService.ResumeJob": Rule(ADMIN, scope.job_in("name")),
+    "JobService.RetryJob": Rule(ADMIN, scope.job_in("name")),
     "JobService.DeleteJob": Rule(ADMIN, scope.job_in("name")),
     "KeyService.CreateKey": Rule(ADMIN, scope.all_collections),
     "KeyService.ListKeys": Rule(ADMIN, scope.all_collections),

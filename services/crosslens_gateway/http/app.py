@@ -1,5 +1,6 @@
 """The Starlette application."""
 
+from crosslens_gateway.http.page import page_routes
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -43,7 +44,7 @@ def create_app(servicers: Mapping[str, Any], gate: Gate, grpc_port: int, is_read
     routes: list[BaseRoute] = [
         *(Route(path, partial(_call, servicers, gate, verbs), methods=list(verbs)) for path, verbs in by_path.items()),
         Route("/readyz", readiness),
-        Route("/", lambda _: RedirectResponse("/docs")),
+        *page_routes(),
         Route("/docs", lambda _: FileResponse(_HERE / "docs.html")),
         Route("/openapi.json", lambda _: FileResponse(_HERE / "openapi.json")),
         Mount("/docs", StaticFiles(directory=swagger_ui_path)),

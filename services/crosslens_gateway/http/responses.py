@@ -11,7 +11,14 @@ from crosslens.wiring.statuses import to_status
 
 def respond(message: Message) -> Response:
     if isinstance(message, HttpBody):
-        return Response(message.data, media_type=message.content_type, headers={"X-Content-Type-Options": "nosniff"})
+        headers = {
+            "X-Content-Type-Options": "nosniff",
+            "Cache-Control": "private, max-age=60",
+            "Vary": "Authorization, Origin",
+            # An <img> on another site sends no Origin, and could otherwise show a local server's pictures.
+            "Cross-Origin-Resource-Policy": "same-origin",
+        }
+        return Response(message.data, media_type=message.content_type, headers=headers)
     return Response(to_json(message), media_type="application/json")
 
 

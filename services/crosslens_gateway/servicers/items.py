@@ -73,7 +73,7 @@ class ItemServicer(ItemServiceServicer):
         return self._ledger.DeleteItems(request)
 
     def GetPicture(self, request: messages.GetPictureRequest, context: ServicerContext) -> HttpBody:
-        return read_picture(self._context, request.name, thumbnail=request.thumbnail)
+        return read_picture(self._context, request.name, thumbnail=request.thumbnail, preview=request.preview)
 
     def _put(self, request: messages.BatchPutItemsRequest) -> list[Item]:
         for item in request.items:

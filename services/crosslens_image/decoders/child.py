@@ -17,24 +17,25 @@ from crosslens_image.decoding import UnreadablePictureError, decode
 from crosslens_image.metadata import describe
 
 THUMBNAIL_SIDE = 512
-_LEAST_SIDE = 224
+_LEAST_SIDE, _PREVIEW_SIDE = 224, 2048
 
 
 def fulfil(order: Order) -> Decoded:
     fields = None if order.sidecars is None else describe(order.data, order.sidecars)
     if not (order.preprocessings or order.thumbnail):
         return Decoded(fields=fields)
+    side = max((max(p.side, p.crop or 0) for p in order.preprocessings), default=_LEAST_SIDE)
     try:
-        picture = decode(order.data, max((max(p.side, p.crop or 0) for p in order.preprocessings), default=_LEAST_SIDE))
+        picture = decode(order.data, _PREVIEW_SIDE // 2 if order.preview else side)
     except UnreadablePictureError as error:
         return Decoded(error=str(error))
     pixels = {preprocessing: to_pixels(picture, preprocessing) for preprocessing in order.preprocessings}
-    return Decoded(pixels, _thumbnail(picture) if order.thumbnail else b"", fields)
+    return Decoded(pixels, _thumbnail(picture, _PREVIEW_SIDE if order.preview else THUMBNAIL_SIDE) if order.thumbnail else b"", fields)
 
 
-def _thumbnail(picture: Image.Image) -> bytes:
+def _thumbnail(picture: Image.Image, side: int) -> bytes:
     """It carries none of the original's metadata."""
-    picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.BILINEAR)
+    picture.thumbnail((side, side), Image.Resampling.BILINEAR)
     picture.info.clear()
     picture.save(file := io.BytesIO(), "JPEG", quality=80)
     return file.getvalue()

@@ -13,6 +13,8 @@ class Order:
     thumbnail: bool = False
     sidecars: tuple[bytes, ...] | None = None
     """Given when the picture's metadata is wanted."""
+    preview: bool = False
+    """Makes the thumbnail large enough to fill a screen."""
 
 
 @dataclass(frozen=True)

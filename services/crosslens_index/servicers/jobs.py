@@ -1,5 +1,7 @@
 """The public job methods, which the gateway passes on."""
 
+from crosslens.internal.v1.ledger_pb2 import IngestOrder
+from crosslens_index.ledger import readings
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
@@ -55,6 +57,15 @@ class JobServicer(JobServiceServicer):
             if job.state == Job.STATE_CANCELLED:
                 jobs.resume(db, job.id)
         return self._announce(job.id)
+
+    def RetryJob(self, request: messages.RetryJobRequest, context: ServicerContext) -> Job:
+        self._state.check_room()
+        with self._database.write() as db:
+            first = IngestOrder.FromString(jobs.get(db, names.parse_job(request.name, "name")).request)
+            again = messages.IngestRequest(collection=first.request.collection, sources=first.request.sources)
+            collection = names.parse_collection(again.collection, "name")
+            job_id = readings.start(db, collection, IngestOrder(request=again, confined=first.confined))
+        return self._announce(job_id)
 
     def DeleteJob(self, request: messages.DeleteJobRequest, context: ServicerContext) -> Empty:
         with self._database.write() as db:

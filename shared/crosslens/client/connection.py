@@ -99,6 +99,9 @@ class Client:
     def resume_job(self, name: str) -> Job:
         return self._jobs.ResumeJob(job_messages.ResumeJobRequest(name=name))
 
+    def retry_job(self, name: str) -> Job:
+        return self._jobs.RetryJob(job_messages.RetryJobRequest(name=name))
+
     def delete_job(self, name: str) -> None:
         self._jobs.DeleteJob(job_messages.DeleteJobRequest(name=name))
 

@@ -1,0 +1,44 @@
+// Each clause as a chip, which counts for or against and can be removed.
+
+import { itemName } from "../api.js";
+import { button, byId, element } from "../dom.js";
+import { picture } from "../pictures.js";
+import { bytesOf } from "./given-pictures.js";
+import { change } from "./state.js";
+
+/** How the items that were searched by looked as hits, by id. */
+const shown = new Map();
+
+export function likeThis(hit, title) {
+  shown.set(hit.id, { title, picture: hit.part.picture });
+  change({ text: "", clauses: [{ kind: "item", value: hit.id }], sort: "", compare: false });
+  scrollTo(0, 0);
+}
+
+export function showChips({ clauses, collection }) {
+  const focused = [...byId("chips").querySelectorAll("button")].indexOf(document.activeElement);
+  byId("chips").replaceChildren(...clauses.map((clause) => chip(clause, clauses, collection)));
+  if (focused >= 0) (byId("chips").querySelectorAll("button")[focused] ?? byId("text")).focus();
+}
+
+function chip(clause, clauses, collection) {
+  const name = { text: clause.value, image: "your picture", item: shown.get(clause.value)?.title || `item ${clause.value}` }[clause.kind];
+  const flipped = clauses.map((each) => (each === clause ? { ...each, against: !each.against } : each));
+  const flip = button(clause.against ? "not" : "+", () => change({ clauses: flipped }), {
+    title: clause.against ? "Counts against. Click to count it for." : "Counts for. Click to count it against.",
+    "aria-label": `Count against: ${name}`,
+    "aria-pressed": Boolean(clause.against),
+  });
+  const remove = button("×", () => change({ clauses: clauses.filter((each) => each !== clause) }), {
+    "aria-label": `Remove ${name}`,
+  });
+  const face = faceOf(clause, collection) ?? element("span", {}, name);
+  face.onerror = () => face.replaceWith(element("span", {}, name));
+  return element("li", { className: clause.against ? "against" : "", title: name }, flip, face, remove);
+}
+
+function faceOf({ kind, value }, collection) {
+  if (kind === "image" && bytesOf(value)) return element("img", { alt: "", src: `data:image/jpeg;base64,${bytesOf(value)}` });
+  const name = kind === "item" && (shown.get(value)?.picture ?? `${itemName(collection, value)}/pictures/0`);
+  return name ? picture(name) : null;
+}

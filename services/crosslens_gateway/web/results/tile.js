@@ -1,0 +1,27 @@
+// One hit: a photo alone, a product with its title and price, or a text with its passage.
+
+import { button, element } from "../dom.js";
+import { picture } from "../pictures.js";
+import { likeThis } from "../query/chips.js";
+import { priceOf, textOf, titleOf } from "./wording.js";
+
+/** Width over height. A panorama or a strip is cropped, so that its row keeps a sane height. */
+export function ratioOf({ fields: { width, height, path }, part }) {
+  if (!part.picture) return 1.3;
+  return path && width > 0 && height > 0 ? Math.min(Math.max(width / height, 0.5), 2.5) : 1;
+}
+
+export function tile(hit, open) {
+  const title = titleOf(hit);
+  const isPhoto = hit.part.picture && hit.fields.path;
+  const face = hit.part.picture
+    ? picture(hit.part.picture)
+    : element("span", { className: "passage" }, hit.part.passage || textOf(hit.fields.description) || title);
+  const caption = !isPhoto && element("span", { className: "caption" }, element("span", {}, title), element("b", {}, priceOf(hit)));
+  const main = element("button", { type: "button", className: "open", title, onclick: open }, element("span", { className: "face" }, face), caption);
+  if (isPhoto) main.setAttribute("aria-label", title);
+  const like = button("More like this", () => likeThis(hit, title), { className: "like", "aria-label": `More like this: ${title}` });
+  const made = element("div", { className: isPhoto ? "tile photo" : "tile" }, main, like);
+  made.style.setProperty("--ratio", ratioOf(hit));
+  return made;
+}

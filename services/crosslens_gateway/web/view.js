@@ -1,0 +1,69 @@
+// Shows what the URL asks for. Each change calls off the requests of the one before.
+
+import { search } from "./api.js";
+import { byId, report } from "./dom.js";
+import { welcome } from "./library/welcome.js";
+import { showText } from "./query/box.js";
+import { showChips } from "./query/chips.js";
+import { showFacets, showSorts } from "./query/facets.js";
+import { fieldsOf } from "./query/fields.js";
+import { hasQuery, requestOf } from "./query/request.js";
+import { current } from "./query/state.js";
+import { showColumns } from "./results/columns.js";
+import { showFeed } from "./results/feed.js";
+import { counted } from "./results/wording.js";
+
+const known = new Map();
+let showing;
+
+export const forgetFields = () => known.clear();
+
+export async function show() {
+  showing?.abort();
+  const { signal } = (showing = new AbortController());
+  const state = current();
+  const fail = (error) => signal.aborted || report(byId("error"), error);
+  showText(state.text);
+  showChips(state);
+  report(byId("error"), null);
+  byId("collection").value = state.collection;
+  await showResults(state, signal, fail).catch((error) => {
+    if (!signal.aborted && !byId("results").dataset.fresh) byId("results").replaceChildren();
+    fail(error);
+  });
+}
+
+async function showResults(state, signal, fail) {
+  const results = byId("results");
+  delete results.dataset.fresh;
+  byId("status").textContent = "";
+  const fields = known.get(state.collection) ?? (await fieldsOf(state.collection));
+  signal.throwIfAborted();
+  showSorts(fields, state.sort);
+  if (fields.empty) {
+    showFacets(fields, [], state);
+    return results.replaceChildren(welcome(state.collection));
+  }
+  known.set(state.collection, fields);
+  const request = requestOf(state);
+  document.title = request.text ? `${request.text} · Crosslens` : "Crosslens";
+  byId("compare").hidden = !request.text;
+  byId("compare").setAttribute("aria-pressed", state.compare);
+  const summarise = (corrected) => {
+    if (results.dataset.fresh) return;
+    results.dataset.fresh = "yes";
+    showSummary(state, request, fields, corrected, signal).catch(fail);
+  };
+  if (state.compare && request.text) return showColumns(results, state.collection, request, signal).then(() => summarise());
+  const order_by = state.sort || (fields.photos && !hasQuery(request) ? "date desc" : "");
+  await showFeed(results, state.collection, { ...request, order_by }, signal, (page) => summarise(page.corrected_text));
+}
+
+/** Asked for after the first hits, which it would otherwise hold up. */
+async function showSummary(state, request, fields, corrected, signal) {
+  const body = { ...request, facets: [...fields.choices, ...fields.numbers], count: true, page_size: 1 };
+  const { facets, total, total_is_least: more } = await search(state.collection, body, signal);
+  const count = (more ? "Over " : "") + counted(total, hasQuery(request) ? "good match" : "item");
+  byId("status").textContent = corrected ? `${count} for “${corrected}”` : count;
+  showFacets(fields, facets, state);
+}
