@@ -1,5 +1,6 @@
 """Starts all seven services in this process, each as a gRPC server on a private port."""
 
+import gc
 import sys
 import threading
 
@@ -40,6 +41,7 @@ class Embedded:
     def __init__(self, settings: Settings) -> None:
         # A search changes threads dozens of times, and each time may wait this long for bulk work to free the GIL.
         sys.setswitchinterval(0.001)
+        gc.set_threshold(20_000)  # One search makes more objects than the default allows between collections.
         self._servers = {name: new_server(name, settings.credential) for name in SERVICES}
         self.addresses = {name: f"127.0.0.1:{s.add_insecure_port('127.0.0.1:0')}" for name, s in self._servers.items()}
         peers = Peers(self.addresses, settings.credential)
@@ -69,6 +71,7 @@ class Embedded:
         prepare(find_model(DEFAULT_MODEL))
         for service in self.services.values():
             service.warm(settings)
+        gc.freeze()  # What was loaded stays, and the collector need not walk it during searches.
 
     def start_working(self) -> None:
         with self._lock:

@@ -13,17 +13,20 @@ SAMPLE_SIZE = 256
 
 
 class Samples:
-    """Remembers which points are in each sample until the collection's points change."""
+    """Keeps each sample's vectors until the collection's points change."""
 
     def __init__(self, store: VectorStore) -> None:
         self._store = store
-        self._points: LRUCache[tuple[str, str], tuple[int, list[str]]] = LRUCache(256)
+        self._kept: LRUCache[tuple[str, str], tuple[int, Dense]] = LRUCache(32)
         self._lock = threading.Lock()
 
     def scores(self, settings: CollectionSettings, space: Space, query: Dense) -> Dense:
         with self._lock:
-            generation, points = self._points.get((settings.id, space.name), (-1, []))
-            if generation != settings.generation:
+            kept = self._kept.get((settings.id, space.name))
+            if kept is None or kept[0] < settings.generation:
                 points = self._store.sample(settings.id, space, SAMPLE_SIZE)
-                self._points[settings.id, space.name] = settings.generation, points
-        return np.array(self._store.scores(settings.id, space, query, points) if points else [], np.float32)
+                found = [vector for _, vector in self._store.dense_vectors(settings.id, space, points)]
+                vectors = np.array(found, np.float32).reshape(-1, len(query))
+                kept = self._kept[settings.id, space.name] = settings.generation, vectors
+        scores: Dense = np.einsum("nd,d->n", kept[1], query)  # BLAS would set its threads spinning.
+        return scores

@@ -143,9 +143,6 @@ class VectorStore(Protocol):
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
         """The lowest ids among the points that have the vector."""
 
-    def scores(self, collection: str, space: Space, query: Dense, points: Sequence[str]) -> list[float]:
-        """The exact scores of the given points, best first."""
-
     def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[tuple[str, Dense]]:
         """The item and the vector of those of the points that have one."""
 

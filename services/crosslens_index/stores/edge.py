@@ -130,16 +130,6 @@ class EdgeStore:
         with self._reading(collection, space) as shard:
             return [str(record.id) for record in shard.scroll(request)[0]] if shard else []
 
-    def scores(self, collection: str, space: Space, query: Dense, points: Sequence[str]) -> list[float]:
-        request = edge.QueryRequest(
-            len(points),
-            query=edge.Query.Nearest(query.tolist(), space.name),
-            filter=edge.Filter(must=[edge.HasIdCondition(set(points))]),
-            params=edge.SearchParams(exact=True),
-        )
-        with self._reading(collection, space) as shard:
-            return [point.score for point in shard.query(request)] if shard else []
-
     def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[tuple[str, Dense]]:
         with self._reading(collection, space) as shard:
             found: list[Any] = (

@@ -120,20 +120,6 @@ class ServerStore:
         records, _ = self._client.scroll(_name(collection), having, limit=size, with_payload=False)
         return [str(record.id) for record in records]
 
-    def scores(self, collection: str, space: Space, query: Dense, points: Sequence[str]) -> list[float]:
-        if not self._has(collection, space):
-            return []
-        found = self._client.query_points(
-            _name(collection),
-            query.tolist(),
-            using=space.name,
-            query_filter=models.Filter(must=[models.HasIdCondition(has_id=list(points))]),
-            search_params=models.SearchParams(exact=True),
-            limit=len(points),
-            with_payload=False,
-        )
-        return [point.score for point in found.points]
-
     def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[tuple[str, Dense]]:
         if not (points and self._has(collection, space)):
             return []

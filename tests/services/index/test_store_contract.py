@@ -92,7 +92,6 @@ def test_sample_is_the_lowest_ids_that_have_the_vector(store, shop):
     lowest = sorted(range(1, 12, 2), key=lambda n: point_id(str(n), 0))[:3]
     sample = store.sample(shop, DENSE, 3)
     assert sample == [point_id(str(n), 0) for n in lowest]
-    assert store.scores(shop, DENSE, dense(1, 0), sample) == sorted(lowest, reverse=True)
 
 
 def test_dense_vectors_leaves_out_points_without_one(store, shop):

@@ -77,11 +77,7 @@ def candidates(machine: str, capabilities: Sequence[str]) -> list[str]:
 
 
 def _compile(parameters: Mapping[str, Floats], tower: str, precision: str) -> ov.CompiledModel:
-    grids = load_grids() if precision.startswith("int8") else {}
-    if tower == "text" and precision == "int8+bf16":
-        # These layers make over a quarter of the tower's error, and in bf16 they cost little more.
-        grids = {name: grid for name, grid in grids.items() if not name.endswith("fc2")}
-    builder = GraphBuilder(parameters, grids)
+    builder = GraphBuilder(parameters, load_grids() if precision.startswith("int8") else {})
     graph = builder.image_tower() if tower == "image" else builder.text_tower()
     return ov.Core().compile_model(graph, "CPU", settings(tower, precision))
 
