@@ -13,7 +13,8 @@ PARTS = {
     "unchanged": upkeep.unchanged,
     "busy": upkeep.busy,
     "indexing": indexing.indexing,
-    "reweighting": reweighting.experiment, "page": page.page,
+    "reweighting": reweighting.experiment,
+    "page": page.page,
 }
 
 if __name__ == "__main__":

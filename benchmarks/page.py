@@ -1,6 +1,5 @@
 """How soon the web page shows results, and how smoothly it scrolls."""
 
-import os
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -17,7 +16,8 @@ _FIRST_SCREEN = """async (text) => {
     input.value = text;
     input.dispatchEvent(new Event("input"));
     const onScreen = () => [...document.querySelectorAll(".row")]
-        .filter((row) => row.getBoundingClientRect().top < innerHeight).flatMap((row) => [...row.querySelectorAll("img")]);
+        .filter((row) => row.getBoundingClientRect().top < innerHeight)
+        .flatMap((row) => [...row.querySelectorAll("img")]);
     const isFull = () => document.querySelector(".end").getBoundingClientRect().top > innerHeight;
     while (old.isConnected || !isFull() || !onScreen().every((image) => image.complete)) await frame();
     await frame();
@@ -25,7 +25,8 @@ _FIRST_SCREEN = """async (text) => {
 }"""
 _SCROLL = """async (wanted) => {
     const gaps = [], tiles = document.getElementsByClassName("tile");
-    for (let last = await new Promise(requestAnimationFrame); !(tiles[wanted]?.closest(".row").getBoundingClientRect().top < 0); ) {
+    let last = await new Promise(requestAnimationFrame);
+    while (!(tiles[wanted]?.closest(".row").getBoundingClientRect().top < 0)) {
         scrollBy(0, 100);
         const now = await new Promise(requestAnimationFrame);
         gaps.push(now - last);
@@ -41,7 +42,7 @@ def page(data: Path, scratch: Path) -> None:
     for copy in range(_COPIES):
         (folder := scratch / f"photos/{copy}").mkdir(parents=True)
         for photo in (data / "photos/images").iterdir():
-            os.symlink(photo, folder / photo.name)
+            (folder / photo.name).symlink_to(photo)
     with Server(home) as server, chromium() as browser:
         home.run("ingest", scratch / "photos")
         tab = browser.new_page(viewport={"width": 1440, "height": 900})
@@ -54,5 +55,8 @@ def page(data: Path, scratch: Path) -> None:
         print(f"page, first screen painted: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
         gaps = tab.evaluate(_SCROLL, _SCROLLED)
         late = sum(gap > 34 for gap in gaps) / len(gaps)
-        print(f"page, scrolling past {_SCROLLED:,} hits at 100 pixels a frame: median frame {median(gaps):.1f} ms,", end=" ")
+        print(
+            f"page, scrolling past {_SCROLLED:,} hits at 100 pixels a frame: median frame {median(gaps):.1f} ms,",
+            end=" ",
+        )
         print(f"p95 {quantiles(gaps, n=20)[-1]:.1f} ms, longest {max(gaps):.0f} ms, {late:.1%} over two frames")

@@ -1,8 +1,8 @@
 """The bytes of an item's pictures."""
 
-from google.protobuf.wrappers_pb2 import BytesValue
 import filetype
 from google.api.httpbody_pb2 import HttpBody
+from google.protobuf.wrappers_pb2 import BytesValue
 
 from crosslens import limits, names
 from crosslens.errors import NotFoundError

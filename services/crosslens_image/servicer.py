@@ -1,10 +1,9 @@
 """The image service's gRPC servicer."""
 
 from google.protobuf.wrappers_pb2 import BytesValue
-from crosslens.errors import NotFoundError
 from grpc import ServicerContext
 
-from crosslens.errors import InvalidArgumentError
+from crosslens.errors import InvalidArgumentError, NotFoundError
 from crosslens.internal.v1.image_pb2 import ExtractPictureRequest
 from crosslens.internal.v1.image_pb2_grpc import ImageServiceServicer
 from crosslens.internal.v1.records_pb2 import Tensors

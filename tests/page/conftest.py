@@ -24,7 +24,10 @@ def page(browser, server):
         opened.errors = errors = []
         opened.on("console", lambda message: message.type == "error" and errors.append(message.text))
         opened.on("pageerror", lambda error: errors.append(str(error)))
-        opened.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or errors.append(sent.url))
+        opened.on(
+            "request",
+            lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or errors.append(sent.url),
+        )
         yield opened
         assert errors == []
 

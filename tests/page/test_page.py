@@ -136,7 +136,9 @@ def test_empty_collection_says_what_to_do_and_an_upload_fills_it(page, client, n
     page.goto(f"/?c={name}")
     page.get_by_role("button", name="Add pictures").click()
     files = {f"{MARKUP}.jpg": photo("cat"), "broken.jpg": b"no picture"}
-    page.locator("#uploaded").set_input_files([{"name": n, "mimeType": "image/jpeg", "buffer": b} for n, b in files.items()])
+    page.locator("#uploaded").set_input_files(
+        [{"name": n, "mimeType": "image/jpeg", "buffer": b} for n, b in files.items()]
+    )
     expect(page.locator("#uploads")).to_contain_text(re.compile("Uploaded 1 of 2.*broken.jpg: it is not in a format"))
     assert_accessible(page)
     page.keyboard.press("Escape")
@@ -168,7 +170,7 @@ def test_errors_are_shown_in_words(page, prints):
 
 
 def test_markup_stays_text_under_a_content_security_policy(page, collection, name):
-    collection.put_many(new_item(f"{MARKUP}{n}", {"title": MARKUP, MARKUP: f"{MARKUP}{n}"}) for n in range(2))
+    collection.put_many(new_item(f"{MARKUP}{n}", {"title": MARKUP, "<b id=bold>": f"{MARKUP}{n}"}) for n in range(2))
     assert "default-src 'self'" in page.goto(f"/?c={name}").headers["content-security-policy"]
     box(page).fill(MARKUP)
     box(page).press("Enter")

@@ -3,13 +3,13 @@
 import os
 import sys
 import threading
-import webbrowser
-from urllib.parse import urlencode
 import time
+import webbrowser
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 import click
 
@@ -38,7 +38,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--allow-network", multiple=True, metavar="CIDR", help="Let the API fetch from this private network. Repeatable."
 )
-@click.option("--open", "show", metavar="COLLECTION", help="Open the web page on this collection, if there is a screen.")
+@click.option(
+    "--open", "show", metavar="COLLECTION", help="Open the web page on this collection, if there is a screen."
+)
 def serve(
     host: str,
     port: int,

@@ -1,6 +1,5 @@
 """The Starlette application."""
 
-from crosslens_gateway.http.page import page_routes
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -11,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -23,6 +22,7 @@ from crosslens.v1.keys_pb2 import Key
 from crosslens.wiring.servers import only_crosslens_errors
 from crosslens_gateway.access.gate import Gate
 from crosslens_gateway.http.guard import BrowserGuard, foreign_origin, share
+from crosslens_gateway.http.page import page_routes
 from crosslens_gateway.http.requests import build_request
 from crosslens_gateway.http.responses import refuse, respond
 from crosslens_gateway.http.routes import Binding, bindings

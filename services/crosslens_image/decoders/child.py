@@ -30,7 +30,11 @@ def fulfil(order: Order) -> Decoded:
     except UnreadablePictureError as error:
         return Decoded(error=str(error))
     pixels = {preprocessing: to_pixels(picture, preprocessing) for preprocessing in order.preprocessings}
-    return Decoded(pixels, _thumbnail(picture, _PREVIEW_SIDE if order.preview else THUMBNAIL_SIDE) if order.thumbnail else b"", fields)
+    return Decoded(
+        pixels,
+        _thumbnail(picture, _PREVIEW_SIDE if order.preview else THUMBNAIL_SIDE) if order.thumbnail else b"",
+        fields,
+    )
 
 
 def _thumbnail(picture: Image.Image, side: int) -> bytes:

@@ -1,16 +1,15 @@
 """The public job methods, which the gateway passes on."""
 
-from crosslens.internal.v1.ledger_pb2 import IngestOrder
-from crosslens_index.ledger import readings
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
 from crosslens import names, paging
 from crosslens.errors import FailedPreconditionError
+from crosslens.internal.v1.ledger_pb2 import IngestOrder
 from crosslens.v1 import jobs_pb2 as messages
 from crosslens.v1.jobs_pb2 import Job
 from crosslens.v1.jobs_pb2_grpc import JobServiceServicer
-from crosslens_index.ledger import jobs
+from crosslens_index.ledger import jobs, readings
 from crosslens_index.state import State
 
 

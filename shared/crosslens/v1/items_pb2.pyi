@@ -490,19 +490,23 @@ class GetPictureRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     THUMBNAIL_FIELD_NUMBER: _builtins.int
+    PREVIEW_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """`collections/{collection}/items/{id}/pictures/{number}`."""
     thumbnail: _builtins.bool
     """Return a small upright JPEG, which is there even while the picture's source is offline."""
+    preview: _builtins.bool
+    """Return an upright JPEG of up to 2,048 pixels with no metadata, which a browser can show whatever the format."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         thumbnail: _builtins.bool = ...,
+        preview: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "thumbnail", b"thumbnail"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "preview", b"preview", "thumbnail", b"thumbnail"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

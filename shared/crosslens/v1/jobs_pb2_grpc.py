@@ -66,6 +66,11 @@ class JobServiceStub:
                 request_serializer=crosslens_dot_v1_dot_jobs__pb2.ResumeJobRequest.SerializeToString,
                 response_deserializer=crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
                 _registered_method=True)
+        self.RetryJob = channel.unary_unary(
+                '/crosslens.v1.JobService/RetryJob',
+                request_serializer=crosslens_dot_v1_dot_jobs__pb2.RetryJobRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
+                _registered_method=True)
         self.DeleteJob = channel.unary_unary(
                 '/crosslens.v1.JobService/DeleteJob',
                 request_serializer=crosslens_dot_v1_dot_jobs__pb2.DeleteJobRequest.SerializeToString,
@@ -119,6 +124,14 @@ class JobServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RetryJob(self, request, context):
+        """Starts a job that reads a job's sources again, and so tries again what failed. It prunes nothing. The sources
+        need not be under a root if the first job's did not.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteJob(self, request, context):
         """Forgets a job that is not running. Its items stay, and those that it had not reached are pending until their
         source is ingested again.
@@ -158,6 +171,11 @@ def add_JobServiceServicer_to_server(servicer, server):
             'ResumeJob': grpc.unary_unary_rpc_method_handler(
                     servicer.ResumeJob,
                     request_deserializer=crosslens_dot_v1_dot_jobs__pb2.ResumeJobRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_jobs__pb2.Job.SerializeToString,
+            ),
+            'RetryJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetryJob,
+                    request_deserializer=crosslens_dot_v1_dot_jobs__pb2.RetryJobRequest.FromString,
                     response_serializer=crosslens_dot_v1_dot_jobs__pb2.Job.SerializeToString,
             ),
             'DeleteJob': grpc.unary_unary_rpc_method_handler(
@@ -328,6 +346,33 @@ class JobService:
             target,
             '/crosslens.v1.JobService/ResumeJob',
             crosslens_dot_v1_dot_jobs__pb2.ResumeJobRequest.SerializeToString,
+            crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RetryJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.v1.JobService/RetryJob',
+            crosslens_dot_v1_dot_jobs__pb2.RetryJobRequest.SerializeToString,
             crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
             options,
             channel_credentials,

@@ -29,6 +29,10 @@ class JobServiceStub:
     """Stops a running job. What it has finished stays."""
     ResumeJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ResumeJobRequest, _jobs_pb2.Job]
     """Goes on with a cancelled job."""
+    RetryJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.RetryJobRequest, _jobs_pb2.Job]
+    """Starts a job that reads a job's sources again, and so tries again what failed. It prunes nothing. The sources
+    need not be under a root if the first job's did not.
+    """
     DeleteJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.DeleteJobRequest, _empty_pb2.Empty]
     """Forgets a job that is not running. Its items stay, and those that it had not reached are pending until their
     source is ingested again.
@@ -84,6 +88,16 @@ class JobServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _jobs_pb2.Job:
         """Goes on with a cancelled job."""
+
+    @_abc_1.abstractmethod
+    def RetryJob(
+        self,
+        request: _jobs_pb2.RetryJobRequest,
+        context: _grpc.ServicerContext,
+    ) -> _jobs_pb2.Job:
+        """Starts a job that reads a job's sources again, and so tries again what failed. It prunes nothing. The sources
+        need not be under a root if the first job's did not.
+        """
 
     @_abc_1.abstractmethod
     def DeleteJob(

@@ -23,17 +23,18 @@ _sym_db = _symbol_database.Default()
 
 
 from crosslens.internal.v1 import records_pb2 as crosslens_dot_internal_dot_v1_dot_records__pb2
+from google.protobuf import wrappers_pb2 as google_dot_protobuf_dot_wrappers__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!crosslens/internal/v1/image.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\"b\n\x15\x45xtractPictureRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x32n\n\x0cImageService\x12^\n\x0e\x45xtractPicture\x12,.crosslens.internal.v1.ExtractPictureRequest\x1a\x1e.crosslens.internal.v1.Tensorsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!crosslens/internal/v1/image.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x1egoogle/protobuf/wrappers.proto\"b\n\x15\x45xtractPictureRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x32\xb9\x01\n\x0cImageService\x12^\n\x0e\x45xtractPicture\x12,.crosslens.internal.v1.ExtractPictureRequest\x1a\x1e.crosslens.internal.v1.Tensors\x12I\n\rRenderPreview\x12\x1b.google.protobuf.BytesValue\x1a\x1b.google.protobuf.BytesValueb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'crosslens.internal.v1.image_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_EXTRACTPICTUREREQUEST']._serialized_start=97
-  _globals['_EXTRACTPICTUREREQUEST']._serialized_end=195
-  _globals['_IMAGESERVICE']._serialized_start=197
-  _globals['_IMAGESERVICE']._serialized_end=307
+  _globals['_EXTRACTPICTUREREQUEST']._serialized_start=129
+  _globals['_EXTRACTPICTUREREQUEST']._serialized_end=227
+  _globals['_IMAGESERVICE']._serialized_start=230
+  _globals['_IMAGESERVICE']._serialized_end=415
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ import warnings
 
 from crosslens.internal.v1 import image_pb2 as crosslens_dot_internal_dot_v1_dot_image__pb2
 from crosslens.internal.v1 import records_pb2 as crosslens_dot_internal_dot_v1_dot_records__pb2
+from google.protobuf import wrappers_pb2 as google_dot_protobuf_dot_wrappers__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -41,6 +42,11 @@ class ImageServiceStub:
                 request_serializer=crosslens_dot_internal_dot_v1_dot_image__pb2.ExtractPictureRequest.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_records__pb2.Tensors.FromString,
                 _registered_method=True)
+        self.RenderPreview = channel.unary_unary(
+                '/crosslens.internal.v1.ImageService/RenderPreview',
+                request_serializer=google_dot_protobuf_dot_wrappers__pb2.BytesValue.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_wrappers__pb2.BytesValue.FromString,
+                _registered_method=True)
 
 
 class ImageServiceServicer:
@@ -54,6 +60,13 @@ class ImageServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RenderPreview(self, request, context):
+        """Turns a picture into a JPEG that fills a screen.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ImageServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -61,6 +74,11 @@ def add_ImageServiceServicer_to_server(servicer, server):
                     servicer.ExtractPicture,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_image__pb2.ExtractPictureRequest.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_records__pb2.Tensors.SerializeToString,
+            ),
+            'RenderPreview': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenderPreview,
+                    request_deserializer=google_dot_protobuf_dot_wrappers__pb2.BytesValue.FromString,
+                    response_serializer=google_dot_protobuf_dot_wrappers__pb2.BytesValue.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -91,6 +109,33 @@ class ImageService:
             '/crosslens.internal.v1.ImageService/ExtractPicture',
             crosslens_dot_internal_dot_v1_dot_image__pb2.ExtractPictureRequest.SerializeToString,
             crosslens_dot_internal_dot_v1_dot_records__pb2.Tensors.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenderPreview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.ImageService/RenderPreview',
+            google_dot_protobuf_dot_wrappers__pb2.BytesValue.SerializeToString,
+            google_dot_protobuf_dot_wrappers__pb2.BytesValue.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from crosslens.internal.v1 import image_pb2 as _image_pb2
 from crosslens.internal.v1 import records_pb2 as _records_pb2
+from google.protobuf import wrappers_pb2 as _wrappers_pb2
 import abc as _abc_1
 import grpc as _grpc
 
@@ -19,6 +20,8 @@ class ImageServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     ExtractPicture: _grpc.UnaryUnaryMultiCallable[_image_pb2.ExtractPictureRequest, _records_pb2.Tensors]
     """Extracts the features of a query's picture."""
+    RenderPreview: _grpc.UnaryUnaryMultiCallable[_wrappers_pb2.BytesValue, _wrappers_pb2.BytesValue]
+    """Turns a picture into a JPEG that fills a screen."""
 
 class ImageServiceServicer(metaclass=_abc_1.ABCMeta):
     """Decodes pictures and extracts their features."""
@@ -30,5 +33,13 @@ class ImageServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _records_pb2.Tensors:
         """Extracts the features of a query's picture."""
+
+    @_abc_1.abstractmethod
+    def RenderPreview(
+        self,
+        request: _wrappers_pb2.BytesValue,
+        context: _grpc.ServicerContext,
+    ) -> _wrappers_pb2.BytesValue:
+        """Turns a picture into a JPEG that fills a screen."""
 
 def add_ImageServiceServicer_to_server(servicer: ImageServiceServicer, server: _grpc.Server) -> None: ...
