@@ -22,7 +22,11 @@ export async function show() {
   showing?.abort();
   const { signal } = (showing = new AbortController());
   const state = current();
-  const fail = (error) => signal.aborted || report(byId("error"), error);
+  const fail = (error) => {
+    if (signal.aborted) return;
+    byId("status").textContent = "";
+    report(byId("error"), error);
+  };
   showText(state.text);
   showChips(state);
   report(byId("error"), null);
@@ -36,15 +40,18 @@ export async function show() {
 async function showResults(state, signal, fail) {
   const results = byId("results");
   delete results.dataset.fresh;
-  byId("status").textContent = "";
+  byId("status").textContent = "Searching…";
   const fields = known.get(state.collection) ?? (await fieldsOf(state.collection));
   signal.throwIfAborted();
-  showSorts(fields, state.sort);
+  showSorts(fields, state);
   if (fields.empty) {
+    byId("status").textContent = "";
     showFacets(fields, [], state);
     return results.replaceChildren(welcome(state.collection));
   }
   known.set(state.collection, fields);
+  // The panel takes its room now, so that the grid does not shift when the facets come.
+  if (fields.choices.length + fields.numbers.length + fields.dates.length) byId("facets").hidden = false;
   const request = requestOf(state);
   document.title = request.text ? `${request.text} · Crosslens` : "Crosslens";
   byId("compare").hidden = !request.text;

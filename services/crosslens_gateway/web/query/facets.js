@@ -7,10 +7,10 @@ import { change, current } from "./state.js";
 const VALUES_SHOWN = 7;
 const expanded = new Set();
 
-export function showSorts({ numbers, dates }, sort) {
+export function showSorts({ numbers, dates, photos }, { sort, text, clauses }) {
   const option = (value, text) => element("option", { value, selected: value === sort }, text);
   byId("sort").replaceChildren(
-    option("", "Best first"),
+    option("", text.trim() || clauses.length ? "Best first" : photos ? "By month" : "Any order"),
     ...dates.flatMap((name) => [option(`${name} desc`, `${labelOf(name)}, newest`), option(name, `${labelOf(name)}, oldest`)]),
     ...numbers.flatMap((name) => [option(name, `${labelOf(name)}, lowest`), option(`${name} desc`, `${labelOf(name)}, highest`)]),
   );
@@ -73,7 +73,7 @@ function range({ field, min, max }, type, state) {
       const others = current()[end].filter(([name]) => name !== field);
       change({ [end]: input.value ? [...others, [field, input.value]] : others });
     };
-    return input;
+    return type === "date" ? element("label", {}, element("small", {}, end), input) : input;
   });
   return element("fieldset", {}, element("legend", {}, labelOf(field)), element("div", { className: `range ${type}` }, inputs));
 }
