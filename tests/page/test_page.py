@@ -210,3 +210,34 @@ def test_key_is_asked_for_and_then_used_for_pictures_too(page, home, tmp_path):
         page.goto("about:blank")
     take_refusals(page, 401)
     take_refusals(page, 403)
+
+
+def test_range_that_is_being_typed_in_outlasts_the_facets_coming_back(page, prints):
+    page.goto("/?c=prints")
+    page.get_by_label("Price from").fill("20")
+    page.keyboard.press("Tab")
+    page.keyboard.type("4")
+    expect(page.get_by_role("status")).to_have_text("8 items")
+    page.keyboard.type("0\n")
+    expect(tiles(page)).to_have_count(3)
+
+
+def test_minus_counts_against_while_it_is_typed(page, prints):
+    page.goto("/?c=prints&k=%2Btext:an+animal&q=-a+cat")
+    expect(tiles(page).first).to_contain_text(prints["horse"])
+
+
+def test_back_closes_a_hit_and_returns_to_the_place_in_the_grid(page, client, name):
+    client.create_collection(name, signals=["words"])
+    client.collection(name).put_many(new_item(n, {"title": f"Sock {n}"}) for n in range(200))
+    page.goto(f"/?c={name}")
+    page.locator(".end").scroll_into_view_if_needed()
+    tiles(page).nth(100).click()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    tiles(page).nth(100).click()
+    page.get_by_role("dialog").get_by_role("button", name="More like this").click()
+    expect(page.locator("#chips li")).to_have_count(1)
+    expect(page.locator(".divider")).to_be_in_viewport()
+    page.go_back()
+    expect(tiles(page).nth(100)).to_be_in_viewport()

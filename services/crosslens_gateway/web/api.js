@@ -19,9 +19,17 @@ export async function send(path, { method, body, signal } = {}) {
     throw error.name === "AbortError" ? error : new Error("The server does not answer. Is crosslens serve running?");
   });
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: { message: `The server answered ${response.status}.` } }));
-  if (response.status === 401) askForKey(key() ? "That key is wrong or has been deleted." : "It is kept in this tab only.");
-  throw Object.assign(new Error(error.message), { status: response.status });
+  const { error } = await response
+    .json()
+    .catch(() => ({ error: { message: `The server answered ${response.status}.` } }));
+  if (response.status === 401)
+    askForKey(key() ? "That key is wrong or has been deleted." : "It is kept in this tab only.");
+  // A message begins with the request's field, which means nothing to someone who never saw the request.
+  const message =
+    response.status === 401
+      ? "This server needs an API key."
+      : error.message.replace(/^[\w.[\]]+: (.)/, (_, first) => first.toUpperCase());
+  throw Object.assign(new Error(message), { status: response.status });
 }
 
 export const call = async (path, options) => (await send(path, options)).json();
@@ -46,5 +54,6 @@ function askForKey(reason) {
     history.replaceState(null, "", url);
     location.reload();
   };
+  byId("key").onclose = () => byId("key").showModal(); // Nothing works without one.
   if (!byId("key").open) byId("key").showModal();
 }

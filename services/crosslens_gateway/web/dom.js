@@ -12,7 +12,8 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export const button = (text, onclick, properties = {}) => element("button", { type: "button", onclick, ...properties }, text);
+export const button = (text, onclick, properties = {}) =>
+  element("button", { type: "button", onclick, ...properties }, text);
 
 /** Shows an error in an alert, or with none hides the alert. A request that was called off is no error. */
 export function report(alert, error) {

@@ -10,7 +10,10 @@ import { forgetFields, show } from "./view.js";
 /** Returns null for a key that may only search. */
 async function listCollections() {
   try {
-    return (await call("collections?page_size=1000")).collections.map((each) => ({ ...each, id: each.name.split("/")[1] }));
+    return (await call("collections?page_size=1000")).collections.map((each) => ({
+      ...each,
+      id: each.name.split("/")[1],
+    }));
   } catch (error) {
     if (error.status === 403) return null;
     throw error;
@@ -19,7 +22,9 @@ async function listCollections() {
 
 function showCollections(collections, chosen) {
   const ids = new Set([...(collections ?? []).map(({ id }) => id), chosen]);
-  byId("collection").replaceChildren(...[...ids].map((id) => element("option", { value: id, selected: id === chosen }, id)));
+  byId("collection").replaceChildren(
+    ...[...ids].map((id) => element("option", { value: id, selected: id === chosen }, id)),
+  );
   byId("manage").hidden = !collections;
 }
 
@@ -34,7 +39,8 @@ async function start() {
   onChange(show);
   byId("collection").onchange = ({ target }) => change({ ...NO_QUERY, collection: target.value });
   byId("compare").onclick = () => change({ compare: !current().compare });
-  byId("show-filters").onclick = ({ target }) => target.setAttribute("aria-expanded", byId("facets").classList.toggle("open"));
+  byId("show-filters").onclick = ({ target }) =>
+    target.setAttribute("aria-expanded", byId("facets").classList.toggle("open"));
   const named = current().collection;
   if (named) show();
   const collections = await listCollections();

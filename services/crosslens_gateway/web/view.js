@@ -51,17 +51,21 @@ async function showResults(state, signal, fail) {
   }
   known.set(state.collection, fields);
   // The panel takes its room now, so that the grid does not shift when the facets come.
-  if (fields.choices.length + fields.numbers.length + fields.dates.length) byId("facets").hidden = false;
+  if (fields.choices.length + fields.numbers.length + fields.dates.length) {
+    byId("facets").hidden = byId("show-filters").hidden = false;
+  }
   const request = requestOf(state);
   document.title = request.text ? `${request.text} · Crosslens` : "Crosslens";
   byId("compare").hidden = !request.text;
   byId("compare").setAttribute("aria-pressed", state.compare);
+  byId("sort").hidden ||= Boolean(state.compare && request.text);
   const summarise = (corrected) => {
     if (results.dataset.fresh) return;
     results.dataset.fresh = "yes";
     showSummary(state, request, fields, corrected, signal).catch(fail);
   };
-  if (state.compare && request.text) return showColumns(results, state.collection, request, signal).then(() => summarise());
+  if (state.compare && request.text)
+    return showColumns(results, state.collection, request, signal).then(() => summarise());
   const order_by = state.sort || (fields.photos && !hasQuery(request) ? "date desc" : "");
   await showFeed(results, state.collection, { ...request, order_by }, signal, (page) => summarise(page.corrected_text));
 }

@@ -21,16 +21,24 @@ export async function showJobs(act) {
 
 async function card(job, act) {
   const { counts, progress } = job;
-  const { failures = [] } = job.done && counts.failed ? await call(`${job.name}/failures?page_size=${FAILURES_SHOWN}`) : {};
+  const { failures = [] } =
+    job.done && counts.failed ? await call(`${job.name}/failures?page_size=${FAILURES_SHOWN}`) : {};
   const action = (text, method) => button(text, () => act(() => call(`${job.name}:${method}`, { method: "POST" })));
-  const more = counts.failed > failures.length && job.done && element("li", {}, `and ${counts.failed - failures.length} more`);
+  const more =
+    counts.failed > failures.length && job.done && element("li", {}, `and ${counts.failed - failures.length} more`);
   return element(
     "div",
     { className: "card" },
     element("h3", {}, `${job.sources.join(", ") || "Refreshing"} → ${job.collection.split("/")[1]}`),
     !job.done && element("progress", { max: progress.total || 1, value: progress.finished, "aria-label": "Progress" }),
     element("p", {}, job.obstacle || (job.done ? outcome(job) : pace(progress))),
-    failures.length > 0 && element("ul", {}, failures.map(({ source, reason }) => element("li", {}, `${source}: ${reason}`)), more),
+    failures.length > 0 &&
+      element(
+        "ul",
+        {},
+        failures.map(({ source, reason }) => element("li", {}, `${source}: ${reason}`)),
+        more,
+      ),
     job.state === "STATE_RUNNING" && action("Cancel", "cancel"),
     job.state === "STATE_CANCELLED" && action("Resume", "resume"),
     job.state === "STATE_FINISHED" && counts.failed > 0 && job.sources.length > 0 && action("Retry", "retry"),
@@ -38,7 +46,9 @@ async function card(job, act) {
 }
 
 function outcome({ counts, state }) {
-  const told = Object.entries(counts).filter(([, count]) => count).map(([name, count]) => `${count.toLocaleString()} ${name}`);
+  const told = Object.entries(counts)
+    .filter(([, count]) => count)
+    .map(([name, count]) => `${count.toLocaleString()} ${name}`);
   return (state === "STATE_CANCELLED" ? "Cancelled. " : "") + (told.join(", ") || "Nothing found");
 }
 

@@ -17,10 +17,10 @@ export function setUpLibrary(added) {
   byId("manage").onclick = openLibrary;
   byId("upload").onclick = () => byId("uploaded").click();
   byId("uploaded").onchange = ({ target: input }) => {
-    upload(target(), [...input.files], added);
+    upload(target, [...input.files], added);
     input.value = "";
   };
-  dialog.ondrop = (event) => event.dataTransfer.files.length && upload(target(), [...event.dataTransfer.files], added);
+  dialog.ondrop = (event) => event.dataTransfer.files.length && upload(target, [...event.dataTransfer.files], added);
   byId("ingest").onsubmit = (event) => {
     event.preventDefault();
     act(async () => {
@@ -38,7 +38,13 @@ export function openLibrary() {
 }
 
 async function act(change) {
-  report(byId("library-error"), await change().then(() => null, (error) => error));
+  report(
+    byId("library-error"),
+    await change().then(
+      () => null,
+      (error) => error,
+    ),
+  );
   wasRunning = true;
   await poll();
 }

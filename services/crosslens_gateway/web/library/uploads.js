@@ -6,7 +6,9 @@ import { counted } from "../results/wording.js";
 
 const AT_ONCE = 3;
 
-export async function upload(collection, files, onDone) {
+/** `target` gives the collection's name, which may be mended before a retry. */
+export async function upload(target, files, onDone) {
+  const collection = target();
   const bar = element("progress", { max: files.length, value: 0, "aria-label": "Upload" });
   const line = element("p", {}, `Uploading ${counted(files.length, "picture")}`);
   const card = element("div", { className: "card" }, line, bar);
@@ -25,9 +27,20 @@ export async function upload(collection, files, onDone) {
   if (failures.length) {
     const retry = () => {
       card.remove();
-      upload(collection, failures.map(({ file }) => file), onDone);
+      upload(
+        target,
+        failures.map(({ file }) => file),
+        onDone,
+      );
     };
-    card.append(element("ul", {}, failures.map(({ file, reason }) => element("li", {}, `${file.name}: ${reason}`))), button("Retry", retry));
+    card.append(
+      element(
+        "ul",
+        {},
+        failures.map(({ file, reason }) => element("li", {}, `${file.name}: ${reason}`)),
+      ),
+      button("Retry", retry),
+    );
   }
   if (failures.length < files.length) onDone(collection);
 }
@@ -42,7 +55,9 @@ async function put(collection, file) {
   const data = await base64(file);
   // The same file is one item however often it is sent, and two cameras' IMG_0001.jpg are two.
   const id = `${file.name.slice(-100)}-${file.size}-${checksum(data)}`;
-  const { items } = await call(`${collectionName(collection)}/items:batchPut`, { body: { items: [{ id, fields, pictures: [{ data }] }] } });
+  const { items } = await call(`${collectionName(collection)}/items:batchPut`, {
+    body: { items: [{ id, fields, pictures: [{ data }] }] },
+  });
   if (items[0].errors.length) {
     await call(itemName(collection, id), { method: "DELETE" });
     throw new Error(items[0].errors[0].replace(/^picture 0/, "it"));

@@ -3,6 +3,7 @@
 import { call, collectionName } from "../api.js";
 import { byId, element } from "../dom.js";
 import { keep } from "./given-pictures.js";
+import { typedClause } from "./request.js";
 import { change, current } from "./state.js";
 
 const PAUSE_MS = 120;
@@ -23,10 +24,10 @@ export function setUpBox() {
   };
   byId("box").onsubmit = (event) => {
     event.preventDefault();
-    const [, minus, value] = input.value.trim().match(/^(-(?=\D))?\s*(.*)$/s);
+    const clause = typedClause(input.value);
     clearTimeout(timer);
     input.value = "";
-    if (value) change({ text: "", clauses: [...current().clauses, { kind: "text", value, against: Boolean(minus) }] });
+    if (clause.value) change({ text: "", clauses: [...current().clauses, clause] });
   };
   addEventListener("keydown", (event) => {
     if (event.key === "/" && !event.target.closest("input, dialog")) {
@@ -69,5 +70,6 @@ async function suggest(text) {
   const path = `${collectionName(current().collection)}/suggest?${new URLSearchParams({ text })}`;
   const wanted = text.trim() && current().collection && text.length < 200;
   const { suggestions = [] } = wanted ? await call(path).catch(() => ({})) : {};
-  if (text === input.value) byId("suggestions").replaceChildren(...suggestions.map((value) => element("option", { value })));
+  if (text === input.value)
+    byId("suggestions").replaceChildren(...suggestions.map((value) => element("option", { value })));
 }

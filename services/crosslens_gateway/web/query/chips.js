@@ -12,7 +12,7 @@ const shown = new Map();
 export function likeThis(hit, title) {
   shown.set(hit.id, { title, picture: hit.part.picture });
   change({ text: "", clauses: [{ kind: "item", value: hit.id }], sort: "", compare: false });
-  scrollTo(0, 0);
+  byId("chips").querySelector("button").focus();
 }
 
 export function showChips({ clauses, collection }) {
@@ -22,7 +22,11 @@ export function showChips({ clauses, collection }) {
 }
 
 function chip(clause, clauses, collection) {
-  const name = { text: clause.value, image: "your picture", item: shown.get(clause.value)?.title || `item ${clause.value}` }[clause.kind];
+  const name = {
+    text: clause.value,
+    image: "your picture",
+    item: shown.get(clause.value)?.title || `item ${clause.value}`,
+  }[clause.kind];
   const flipped = clauses.map((each) => (each === clause ? { ...each, against: !each.against } : each));
   const flip = button(clause.against ? "not" : "+", () => change({ clauses: flipped }), {
     title: clause.against ? "Counts against. Click to count it for." : "Counts for. Click to count it against.",
@@ -38,7 +42,8 @@ function chip(clause, clauses, collection) {
 }
 
 function faceOf({ kind, value }, collection) {
-  if (kind === "image" && bytesOf(value)) return element("img", { alt: "", src: `data:image/jpeg;base64,${bytesOf(value)}` });
+  if (kind === "image" && bytesOf(value))
+    return element("img", { alt: "", src: `data:image/jpeg;base64,${bytesOf(value)}` });
   const name = kind === "item" && (shown.get(value)?.picture ?? `${itemName(collection, value)}/pictures/0`);
   return name ? picture(name) : null;
 }

@@ -2,7 +2,8 @@
 
 import { search } from "../api.js";
 
-const NEVER = /^(title|description|path|raw_path|width|height|size|location|variants|price_text)$|(^|_)(id|sku|gtin|url|link)$/;
+const NEVER =
+  /^(title|description|path|raw_path|width|height|size|location|variants|price_text)$|(^|_)(id|sku|gtin|url|link)$/;
 const DATE = /^\d{4}-\d\d-\d\d/;
 const LONGEST_VALUE = 60;
 const MOST_OF_A_KIND = 10;
@@ -15,10 +16,15 @@ export async function fieldsOf(collection) {
     for (const [name, value] of [fields, ...variants].flatMap((row) => Object.entries(row ?? {}))) {
       // A file's size is of no interest, and a shirt's is.
       const wanted = !NEVER.test(name) || (name === "size" && !fields.path);
-      if (wanted && !name.includes(".")) kinds.set(name, new Set([...(kinds.get(name) ?? []), ...[value].flat().map(kindOf)]));
+      if (wanted && !name.includes("."))
+        kinds.set(name, new Set([...(kinds.get(name) ?? []), ...[value].flat().map(kindOf)]));
     }
   }
-  const named = (test) => [...kinds].filter(([, found]) => test(found)).map(([name]) => name).slice(0, MOST_OF_A_KIND);
+  const named = (test) =>
+    [...kinds]
+      .filter(([, found]) => test(found))
+      .map(([name]) => name)
+      .slice(0, MOST_OF_A_KIND);
   return {
     empty: !hits.length,
     photos: hits.some(({ fields }) => fields.path && fields.date),

@@ -4,11 +4,19 @@ import { bytesOf } from "./given-pictures.js";
 
 export const quoted = (text) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
+/** A leading minus makes a text count against, unless it is a number's. */
+export function typedClause(text) {
+  const [, minus, value] = text.trim().match(/^(-(?!\d))?\s*(.*)$/s);
+  return { kind: "text", value, against: Boolean(minus) };
+}
+
 export function requestOf(state) {
-  const clauses = state.clauses.map(clauseOf);
+  const typed = typedClause(state.text);
+  const main = typed.against ? "" : typed.value;
+  const clauses = [...state.clauses, ...(typed.against && typed.value ? [typed] : [])].map(clauseOf);
   // Only the main text is told of its typing mistakes, so the last chip stands in while the box is empty.
-  const last = state.text.trim() ? -1 : clauses.findLastIndex((clause) => clause.text && clause.weight > 0);
-  const text = last < 0 ? state.text.trim() : clauses.splice(last, 1)[0].text;
+  const last = main ? -1 : clauses.findLastIndex((clause) => clause.text && clause.weight > 0);
+  const text = last < 0 ? main : clauses.splice(last, 1)[0].text;
   if (!text && clauses.length && clauses.every((clause) => clause.weight < 0)) {
     throw new Error("Add something to look for. So far everything counts against.");
   }

@@ -2,6 +2,10 @@
 
 const CLAUSE = /^([+-])(text|item|image):(.+)$/s;
 const listeners = [];
+let announced = location.search;
+
+history.scrollRestoration = "manual";
+addEventListener("popstate", () => location.search !== announced && announce());
 
 export function current() {
   const params = new URLSearchParams(location.search);
@@ -32,16 +36,26 @@ export function change(changes, { replace = false } = {}) {
     ["sort", state.sort],
     ["compare", state.compare ? "1" : ""],
   ];
-  history[replace ? "replaceState" : "pushState"](null, "", `?${new URLSearchParams(params.filter(([, value]) => value))}`);
+  const url = `?${new URLSearchParams(params.filter(([, value]) => value))}`;
+  if (replace || history.state?.overlay) history.replaceState(null, "", url);
+  else step(null, url);
+  announce();
+}
+
+/** Takes a step in the history, and remembers how far the page that it leaves was scrolled. */
+export function step(state, url) {
+  history.replaceState({ scrolled: scrollY }, "");
+  history.pushState(state, "", url);
+}
+
+function announce() {
+  announced = location.search;
   for (const listener of listeners) listener();
 }
 
 export const NO_QUERY = { text: "", clauses: [], chosen: [], from: [], to: [], sort: "", compare: false };
 
-export function onChange(listener) {
-  listeners.push(listener);
-  addEventListener("popstate", listener);
-}
+export const onChange = (listener) => listeners.push(listener);
 
 function parseClause(text) {
   const [, sign, kind, value] = text.match(CLAUSE) ?? [];

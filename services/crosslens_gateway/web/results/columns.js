@@ -22,17 +22,35 @@ export async function showColumns(container, collection, request, signal) {
   signal.throwIfAborted();
   const related = terms.map(({ term }) => button(term, () => change({ text: term, clauses: [] })));
   container.replaceChildren(
-    element("p", { className: "related" }, related.length ? "Terms that look alike:" : "No term of this collection looks like these words.", related),
+    element(
+      "p",
+      { className: "related" },
+      related.length ? "Terms that look alike:" : "No term of this collection looks like these words.",
+      related,
+    ),
     element("div", { className: "columns" }, columns),
   );
 }
 
 async function column(collection, { text, filter }, seed, signal) {
   const plain = { item: seed.id, signals: ["semantic"], filter, page_size: HITS, explain: true };
-  const ways = { "With your words": { ...plain, clauses: [{ text, weight: TRACE }], reweight: true }, "By looks alone": plain };
+  const ways = {
+    "With your words": { ...plain, clauses: [{ text, weight: TRACE }], reweight: true },
+    "By looks alone": plain,
+  };
   const lists = Object.entries(ways).map(async ([name, body]) => {
     const { hits } = await search(collection, body, signal);
-    return element("div", {}, element("h2", {}, name), hits.map((hit, place) => tile(hit, () => openDetail(hits, place))));
+    return element(
+      "div",
+      {},
+      element("h2", {}, name),
+      hits.map((hit, place) => tile(hit, () => openDetail(hits, place))),
+    );
   });
-  return element("div", { className: "column" }, tile(seed, () => openDetail([seed], 0)), await Promise.all(lists));
+  return element(
+    "div",
+    { className: "column" },
+    tile(seed, () => openDetail([seed], 0)),
+    await Promise.all(lists),
+  );
 }

@@ -3,14 +3,19 @@
 import { button, byId, element } from "../dom.js";
 import { picture } from "../pictures.js";
 import { likeThis } from "../query/chips.js";
+import { step } from "../query/state.js";
 import { labelOf, textOf, titleOf } from "./wording.js";
 
 const dialog = byId("detail");
 const SHARES = { semantic: "What it shows", words: "Its words" };
 
+// The view is a step in the history, so that Back closes it.
+addEventListener("popstate", () => dialog.close());
+dialog.onclose = () => history.state?.overlay && history.back();
+
 export function openDetail(hits, place) {
   const hit = hits[place];
-  const step = (by) => hits[place + by] && openDetail(hits, place + by);
+  const turn = (by) => hits[place + by] && openDetail(hits, place + by);
   const focused = [...dialog.querySelectorAll("button")].indexOf(document.activeElement);
   const like = () => {
     dialog.close();
@@ -19,21 +24,34 @@ export function openDetail(hits, place) {
   const actions = element(
     "div",
     { className: "actions" },
-    button("‹", () => step(-1), { "aria-label": "Previous" }),
-    button("›", () => step(1), { "aria-label": "Next" }),
+    button("‹", () => turn(-1), { "aria-label": "Previous" }),
+    button("›", () => turn(1), { "aria-label": "Next" }),
     button("More like this", like, { className: "primary" }),
     button("Close", () => dialog.close(), { autofocus: true }),
   );
-  const about = element("div", { className: "about", tabIndex: 0 }, actions, element("h2", {}, titleOf(hit)), why(hit), fields(hit));
+  const about = element(
+    "div",
+    { className: "about", tabIndex: 0 },
+    actions,
+    element("h2", {}, titleOf(hit)),
+    why(hit),
+    fields(hit),
+  );
   dialog.replaceChildren(stage(hit), about);
-  dialog.onkeydown = ({ key }) => step({ ArrowLeft: -1, ArrowRight: 1 }[key]);
-  if (dialog.open) actions.children[Math.max(focused, 0)].focus();
-  else dialog.showModal();
+  dialog.onkeydown = ({ key }) => turn({ ArrowLeft: -1, ArrowRight: 1 }[key]);
+  if (dialog.open) return actions.children[Math.max(focused, 0)].focus();
+  step({ overlay: true });
+  dialog.showModal();
 }
 
 /** The thumbnail stands behind the large picture, until that has come or while its source is offline. */
 function stage({ part, fields }) {
-  if (!part.picture) return element("div", { className: "stage" }, element("p", {}, part.passage || textOf(fields.description ?? fields.title)));
+  if (!part.picture)
+    return element(
+      "div",
+      { className: "stage" },
+      element("p", {}, part.passage || textOf(fields.description ?? fields.title)),
+    );
   const large = picture(part.picture, "preview");
   large.onerror = () => large.remove();
   return element("div", { className: "stage" }, picture(part.picture), large);
@@ -44,16 +62,34 @@ function why({ explanation, confident }) {
   const shares = Object.entries(explanation.shares).filter(([, share]) => share > 0);
   const sum = shares.reduce((total, [, share]) => total + share, 0);
   const rows = shares.map(([name, share]) =>
-    element("label", {}, SHARES[name] ?? labelOf(name), element("progress", { value: share, max: sum }), `${Math.round((100 * share) / sum)}%`),
+    element(
+      "label",
+      {},
+      SHARES[name] ?? labelOf(name),
+      element("progress", { value: share, max: sum }),
+      `${Math.round((100 * share) / sum)}%`,
+    ),
   );
   const words = explanation.words.length > 0 && element("p", {}, `It has the words: ${explanation.words.join(", ")}`);
-  return element("div", { className: "why" }, element("h3", {}, confident ? "Why it matched" : "Why it is near"), rows, words);
+  return element(
+    "div",
+    { className: "why" },
+    element("h3", {}, confident ? "Why it matched" : "Why it is near"),
+    rows,
+    words,
+  );
 }
 
 function fields(hit) {
-  const rows = [...Object.entries(hit.fields).filter(([name]) => name !== "title"), ["id", hit.id]].map(([name, value]) => {
-    const isBytes = name === "size" && hit.fields.path && typeof value === "number";
-    return [labelOf(name), isBytes ? `${Math.ceil(value / 1000).toLocaleString()} kB` : textOf(value)];
-  });
-  return element("dl", {}, rows.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)]));
+  const rows = [...Object.entries(hit.fields).filter(([name]) => name !== "title"), ["id", hit.id]].map(
+    ([name, value]) => {
+      const isBytes = name === "size" && hit.fields.path && typeof value === "number";
+      return [labelOf(name), isBytes ? `${Math.ceil(value / 1000).toLocaleString()} kB` : textOf(value)];
+    },
+  );
+  return element(
+    "dl",
+    {},
+    rows.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)]),
+  );
 }

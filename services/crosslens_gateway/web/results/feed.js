@@ -15,6 +15,7 @@ export async function showFeed(container, collection, request, signal, onShown) 
   const end = element("div", { className: "end" });
   const seen = new Set();
   let grid, heading;
+  let place = history.state?.scrolled ?? 0;
   for await (const page of pagesOf(collection, request, signal)) {
     grid ??= new Grid(container, signal);
     container.append(end);
@@ -25,13 +26,22 @@ export async function showFeed(container, collection, request, signal, onShown) 
       seen.add(hit.id);
       grid.addHit(hit);
     }
+    if (place !== null) scrollTo(0, place);
+    if (scrollY >= place - 1) place = null;
     onShown(page);
     await nearing(end, signal);
   }
-  if (!seen.size) container.replaceChildren(element("p", { className: "notice" }, "Nothing matches. Try other words, or fewer filters."));
+  const advice =
+    request.order_by && hasQuery(request)
+      ? "Choose “Best first” to see the nearest."
+      : "Try other words, or fewer filters.";
+  if (!seen.size) container.replaceChildren(element("p", { className: "notice" }, `Nothing matches. ${advice}`));
 }
 
-const divider = (confident) => (confident ? `${counted(confident, "good match")} above. These are less sure.` : "No good match. These are the nearest.");
+const divider = (confident) =>
+  confident
+    ? `${counted(confident, "good match")} above. These are less sure.`
+    : "No good match. These are the nearest.";
 
 /** The confident hits come first, and then the rest. */
 async function* pagesOf(collection, request, signal) {
@@ -51,17 +61,20 @@ async function* browse(collection, request, signal, from = "id:*") {
     yield page;
   }
   const next = `date:<=${quoted(String(date))}`;
-  if (count >= DEEPEST && date && request.order_by === "date desc" && next !== from) yield* browse(collection, request, signal, next);
+  if (count >= DEEPEST && date && request.order_by === "date desc" && next !== from)
+    yield* browse(collection, request, signal, next);
 }
 
 async function* pages(collection, request, signal) {
   let page = await search(collection, { ...request, page_size: FIRST_PAGE }, signal);
   yield page;
   for (let count = page.hits.length; page.next_page_token; count += page.hits.length) {
-    page = await search(collection, { page_token: page.next_page_token, page_size: LATER_PAGES }, signal).catch((error) => {
-      if (error.status !== 400) throw error;
-      return resumed(collection, request, count, signal);
-    });
+    page = await search(collection, { page_token: page.next_page_token, page_size: LATER_PAGES }, signal).catch(
+      (error) => {
+        if (error.status !== 400) throw error;
+        return resumed(collection, request, count, signal);
+      },
+    );
     yield page;
   }
 }
@@ -77,7 +90,10 @@ async function resumed(collection, request, count, signal) {
 
 function nearing(end, signal) {
   return new Promise((resolve, reject) => {
-    const observer = new IntersectionObserver((entries) => entries.some((each) => each.isIntersecting) && stop(resolve), { rootMargin: "1500px" });
+    const observer = new IntersectionObserver(
+      (entries) => entries.some((each) => each.isIntersecting) && stop(resolve),
+      { rootMargin: "1500px" },
+    );
     const abort = () => stop(() => reject(signal.reason));
     const stop = (settle) => {
       observer.disconnect();

@@ -70,7 +70,8 @@ function moveFocus(event) {
     const all = [...event.currentTarget.querySelectorAll(selector)];
     return all[all.indexOf(node) + step];
   };
-  const distance = (other) => Math.abs(other.offsetLeft + other.offsetWidth / 2 - from.offsetLeft - from.offsetWidth / 2);
+  const distance = (other) =>
+    Math.abs(other.offsetLeft + other.offsetWidth / 2 - from.offsetLeft - from.offsetWidth / 2);
   const nearest = (row) => [...(row?.children ?? [])].sort((one, other) => distance(one) - distance(other))[0];
   (right ? among(".tile", from, right) : nearest(among(".row", from.parentNode, down)))?.querySelector(".open").focus();
 }

@@ -17,10 +17,19 @@ export function tile(hit, open) {
   const face = hit.part.picture
     ? picture(hit.part.picture)
     : element("span", { className: "passage" }, hit.part.passage || textOf(hit.fields.description) || title);
-  const caption = !isPhoto && element("span", { className: "caption" }, element("span", {}, title), element("b", {}, priceOf(hit)));
-  const main = element("button", { type: "button", className: "open", title, onclick: open }, element("span", { className: "face" }, face), caption);
+  const caption =
+    !isPhoto && element("span", { className: "caption" }, element("span", {}, title), element("b", {}, priceOf(hit)));
+  const main = element(
+    "button",
+    { type: "button", className: "open", title, onclick: open },
+    element("span", { className: "face" }, face),
+    caption,
+  );
   if (isPhoto) main.setAttribute("aria-label", title);
-  const like = button("More like this", () => likeThis(hit, title), { className: "like", "aria-label": `More like this: ${title}` });
+  const like = button("More like this", () => likeThis(hit, title), {
+    className: "like",
+    "aria-label": `More like this: ${title}`,
+  });
   const made = element("div", { className: isPhoto ? "tile photo" : "tile" }, main, like);
   made.style.setProperty("--ratio", ratioOf(hit));
   return made;

@@ -2,10 +2,18 @@
 
 export const labelOf = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
-export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("h") ? "es" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("h") ? "es" : "s"}`;
 
 export function titleOf({ fields, id }) {
-  return textOf(fields.title ?? "") || textOf(fields.path ?? "").split(/[\\/]/).pop() || textOf(fields.description ?? "").slice(0, 200) || id;
+  return (
+    textOf(fields.title ?? "") ||
+    textOf(fields.path ?? "")
+      .split(/[\\/]/)
+      .pop() ||
+    textOf(fields.description ?? "").slice(0, 200) ||
+    id
+  );
 }
 
 export function priceOf({ fields: { price } }) {
@@ -20,7 +28,9 @@ export function monthOf({ fields: { date } }) {
 export function textOf(value) {
   if (Array.isArray(value)) return value.map(textOf).join(value.some((each) => typeof each === "object") ? "\n" : ", ");
   if (value && typeof value === "object") {
-    return Object.entries(value).map(([name, inner]) => `${name} ${textOf(inner)}`).join(", ");
+    return Object.entries(value)
+      .map(([name, inner]) => `${name} ${textOf(inner)}`)
+      .join(", ");
   }
   return String(value ?? "").replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(:\d\d)?$/, "$1 $2");
 }
