@@ -1,6 +1,9 @@
 """The bytes of an item's pictures."""
 
+import threading
+
 import filetype
+from cachetools import TTLCache
 from google.api.httpbody_pb2 import HttpBody
 from google.protobuf.wrappers_pb2 import BytesValue
 
@@ -13,8 +16,21 @@ from crosslens.wiring.feature_cache import digest_of
 from crosslens.wiring.originals import UnreadableFileError, read_original
 from crosslens.wiring.service import Context
 
+# A page asks for its hits' thumbnails right after its search, and the ledger need not be asked again for each.
+_recent: TTLCache[str, str] = TTLCache(10_000, 5)
+_lock = threading.Lock()
+
+
+def expect_request(name: str, collection_id: str, digest: str) -> None:
+    with _lock:
+        _recent[name] = content_key(collection_id, "thumbnails", digest)
+
 
 def read_picture(context: Context, name: str, *, thumbnail: bool = False, preview: bool = False) -> HttpBody:
+    with _lock:
+        key = _recent.get(name) if thumbnail else None
+    if key and (data := context.blobs.read(key)):
+        return HttpBody(content_type="image/jpeg", data=data)
     collection, item_id, number = names.parse_picture(name, "name")
     collection_id = context.peers.ledger.GetSettings(GetSettingsRequest(collection=collection)).id
     records = context.peers.ledger.ReadRecords(ReadRecordsRequest(collection_id=collection_id, ids=[item_id])).records

@@ -20,10 +20,12 @@ _HEADERS = {
 
 
 class _Files(StaticFiles):
-    def file_response(self, *arguments: Any, **options: Any) -> Response:
-        response = super().file_response(*arguments, **options)
+    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
         response.headers.update(_HEADERS)
-        if isinstance(response, FileResponse) and str(response.path).endswith(".js"):
+        if str(full_path).endswith(".svg"):
+            response.headers["Cache-Control"] = "max-age=86400"  # Browsers ask for the icon at each change of the URL.
+        if str(full_path).endswith(".js"):
             response.headers["Content-Type"] = "text/javascript"  # Windows's registry may say otherwise.
         return response
 

@@ -8,6 +8,7 @@ from crosslens.records import fields_of
 from crosslens.v1.search_pb2 import Hit, Part
 from crosslens.wiring.blobs import content_key
 from crosslens.wiring.service import Context
+from crosslens_gateway.pictures import expect_request
 from crosslens_gateway.search.lists.pages import Listing
 from crosslens_gateway.search.lists.ranked import Ranked, read_records
 
@@ -34,7 +35,11 @@ def _part(context: Context, listing: Listing, record: Record, piece: int) -> Par
     passage = max(piece, 0) - len(record.pictures)
     if passage < 0:
         shown = piece if piece >= 0 else next((n for n, each in enumerate(record.pictures) if each.digest), None)
-        return Part() if shown is None else Part(picture=names.picture_name(listing.collection, record.id, shown))
+        if shown is None:
+            return Part()
+        name = names.picture_name(listing.collection, record.id, shown)
+        expect_request(name, listing.results.query.settings.id, record.pictures[shown].digest)
+        return Part(picture=name)
     if not record.document.digest:
         return Part()
     kept = context.blobs.read(content_key(listing.results.query.settings.id, "passages", record.document.digest))

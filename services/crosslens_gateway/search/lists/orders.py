@@ -40,18 +40,23 @@ def as_stored(peers: Peers, query: Query, depth: int) -> Stretch:
     return Stretch(ranked, len(ranked) < depth)
 
 
+def confident_to(peers: Peers, query: Query, depth: int) -> Stretch:
+    """The confident hits among the best `depth`, or all of them if it is plain that there are no more."""
+    ranked, whole = by_score(peers, query, depth)
+    found = [(place, each) for place, each in enumerate(ranked) if each.confident and each.id not in query.left_out]
+    # Each probe brings its best, so one with confident hits still to bring has filled most of its depth with them.
+    whole = whole or 2 * len(found) < depth
+    return Stretch([each for place, each in found if whole or place < depth], whole)
+
+
 def confident(peers: Peers, query: Query) -> Stretch:
-    """All confident hits by score, up to the limit. The search goes deeper until that brings few more."""
+    """All confident hits by score, up to the limit."""
     depth = 2 * FIRST_DEPTH
     while True:
-        ranked, whole = by_score(peers, query, depth)
-        found = [each for each in ranked if each.confident and each.id not in query.left_out]
-        # Each probe brings its best, so one with confident hits still to bring has filled most of its depth with them.
-        if whole or 2 * len(found) < depth:
-            return Stretch(found, True)
-        if depth > limits.SEARCH_DEPTH:
-            return Stretch(found[: limits.SEARCH_DEPTH], len(found) < limits.SEARCH_DEPTH)
-        depth = min(4 * depth, limits.SEARCH_DEPTH + 1)
+        found, whole = confident_to(peers, query, depth)
+        if whole or depth > 2 * limits.SEARCH_DEPTH or len(found) > limits.SEARCH_DEPTH:
+            return Stretch(found[: limits.SEARCH_DEPTH], whole and len(found) <= limits.SEARCH_DEPTH)
+        depth = min(4 * depth, 2 * limits.SEARCH_DEPTH + 1)
 
 
 def summary_request(query: Query, hits: Sequence[Ranked]) -> SummariseRequest:

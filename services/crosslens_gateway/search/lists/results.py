@@ -57,7 +57,7 @@ class Results:
         if not query.clauses:
             ranked, whole = orders.as_stored(peers, query, depth)
         elif query.request.confident_only:
-            ranked, whole = orders.confident(peers, query).ranked, True
+            ranked, whole = orders.confident_to(peers, query, depth)
         else:
             ranked, whole = orders.by_score(peers, query, depth, pinned)
         return Stretch(boosted(peers, query, ranked) if query.request.boosts else ranked, whole)

@@ -6,7 +6,8 @@ import { keep } from "./given-pictures.js";
 import { typedClause } from "./request.js";
 import { change, current } from "./state.js";
 
-const PAUSE_MS = 120;
+const PAUSE_MS = 60;
+const SUGGEST_AFTER_MS = 150;
 const input = byId("text");
 let timer;
 
@@ -15,7 +16,7 @@ export function setUpBox() {
     clearTimeout(timer);
     timer = setTimeout(() => {
       change({ text: input.value }, { replace: Boolean(current().text && input.value) });
-      suggest(input.value);
+      setTimeout(suggest, SUGGEST_AFTER_MS, input.value);
     }, PAUSE_MS);
   };
   input.onkeydown = ({ key, repeat }) => {
@@ -67,6 +68,7 @@ async function addPictures(files) {
 }
 
 async function suggest(text) {
+  if (text !== input.value) return;
   const path = `${collectionName(current().collection)}/suggest?${new URLSearchParams({ text })}`;
   const wanted = text.trim() && current().collection && text.length < 200;
   const { suggestions = [] } = wanted ? await call(path).catch(() => ({})) : {};

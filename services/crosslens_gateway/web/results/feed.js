@@ -8,6 +8,7 @@ import { counted, monthOf } from "./wording.js";
 
 const FIRST_PAGE = 40;
 const LATER_PAGES = 200;
+const LONGEST_WAIT_MS = 500;
 const DEEPEST = 10_000;
 
 /** Resolves when the list has been shown to its end. `onShown` is called after each page. */
@@ -28,6 +29,9 @@ export async function showFeed(container, collection, request, signal, onShown) 
     }
     if (place !== null) scrollTo(0, place);
     if (scrollY >= place - 1) place = null;
+    // What comes next would compete with the pictures of a screen that is already full.
+    if (seen.size <= FIRST_PAGE && end.getBoundingClientRect().top > innerHeight) await loaded(container);
+    signal.throwIfAborted();
     onShown(page);
     await nearing(end, signal);
   }
@@ -86,6 +90,16 @@ async function resumed(collection, request, count, signal) {
     page = await search(collection, { page_token: page.next_page_token, page_size: Math.min(left, 1000) }, signal);
   }
   return { ...page, hits: [] };
+}
+
+function loaded(container) {
+  const onScreen = [...container.querySelectorAll(".row")].filter(
+    (row) => row.getBoundingClientRect().top < innerHeight,
+  );
+  const images = onScreen.flatMap((row) => [...row.querySelectorAll("img")]);
+  const settled = (image) => new Promise((resolve) => (image.onload = image.onerror = resolve));
+  const patience = new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS));
+  return Promise.race([Promise.all(images.filter((image) => !image.complete).map(settled)), patience]);
 }
 
 function nearing(end, signal) {
