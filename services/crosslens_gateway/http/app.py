@@ -55,7 +55,9 @@ def create_app(servicers: Mapping[str, Any], gate: Gate, grpc_port: int, is_read
 async def _call(servicers: Mapping[str, Any], gate: Gate, verbs: Mapping[str, Binding], request: Request) -> Response:
     binding, origin = verbs["GET" if request.method == "HEAD" else request.method], foreign_origin(request.headers)
     try:
-        key = await run_in_threadpool(gate.admit, request.headers.get("authorization", ""), origin)
+        authorization = request.headers.get("authorization", "")
+        # Only looking a key up may block, and a change of threads costs as much as sending a thumbnail.
+        key = await run_in_threadpool(gate.admit, authorization, origin) if authorization else gate.admit("", origin)
         response = await _read_and_answer(servicers[binding.method.containing_service.name], binding, key, request)
     except ResourceExhaustedError as error:  # The gate counts a call only once its origin has passed.
         response = refuse(error)

@@ -6,7 +6,7 @@ import { keep } from "./given-pictures.js";
 import { typedClause } from "./request.js";
 import { change, current } from "./state.js";
 
-const PAUSE_MS = 60;
+const PAUSE_MS = 40;
 const SUGGEST_AFTER_MS = 150;
 const input = byId("text");
 let timer;
