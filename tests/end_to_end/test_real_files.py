@@ -81,3 +81,17 @@ def test_end_of_a_long_text_is_found_and_the_hit_shows_the_passage(ingest, colle
     assert (os.path.basename(hit.fields["path"]), "whale breached" in hit.part.passage) == (file, True)
     assert not collection.search("zeppelin", signals="words").hits
     assert first(collection, "a cat") == "IMG_0002.jpg"
+
+
+def test_passage_with_the_words_beats_the_nearest_picture_but_not_a_picture_of_the_thing(ingest, collection, album):
+    folder, _ = album
+    filler = "It rained all week, so we stayed indoors, played cards, read old letters and argued about the bill. "
+    (folder / "diary.txt").write_text(
+        f"{filler}The cat hid when the auditor came to review our pension ledger. {filler}"
+    )
+    ingest(folder)
+    assert [first(collection, text) for text in ("pension", "auditor", "a cat")] == [
+        "diary.txt",
+        "diary.txt",
+        "IMG_0002.jpg",
+    ]

@@ -13,7 +13,7 @@ from crosslens.wiring.stages import Stages
 from crosslens_gateway.search.lists.ranked import Ranked
 from crosslens_gateway.search.queries.probes import Probe
 from crosslens_gateway.search.queries.query import Described, Query
-from crosslens_gateway.search.scales import Evidence, Scale, Scaled, Scores
+from crosslens_gateway.search.scales import Evidence, Scale, Scaled, Scores, Seen
 
 _SCALES = Stages[Scale]("crosslens_gateway.search.scales")
 _TELLING = 0.05
@@ -68,11 +68,11 @@ def _scaled(query: Query, candidates: RankResponse) -> Iterator[tuple[str, Descr
             evidence[probe.clause, probe.stored.vector.sparse, probe.stored.signal.name].append(
                 _evidence(probe, column, centre)
             )
-    seen: dict[int, Scores] = defaultdict(lambda: np.zeros(len(candidates.items)))
+    seen: dict[int, Seen] = defaultdict(lambda: Seen(np.zeros(len(candidates.items))))
     for (number, _, name), found in sorted(evidence.items(), key=lambda entry: entry[0]):
         clause = query.clauses[number]
         scaled = _SCALES.get(SIGNALS[name].scale)(query.settings.model, clause, found, seen[number])
-        seen[number] = seen[number] + scaled.common
+        seen[number] = Seen(seen[number].scores + scaled.common, seen[number].sure or bool(scaled.confident.any()))
         yield name, clause, scaled
 
 

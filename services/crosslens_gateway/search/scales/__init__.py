@@ -47,6 +47,14 @@ class Scaled:
     """The words that a candidate matched."""
 
 
+@dataclass(frozen=True)
+class Seen:
+    """What the signals that were scaled before make of a clause. The dense ones come first."""
+
+    scores: Scores
+    sure: bool = False
+    """Whether they are confident of any candidate."""
+
+
 class Scale(Protocol):
-    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Scores) -> Scaled:
-        """`seen` is the sum of the dense signals, which are scaled first."""
+    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Seen) -> Scaled: ...

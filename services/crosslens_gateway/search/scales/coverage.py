@@ -8,7 +8,7 @@ import numpy as np
 from crosslens.internal.v1.text_pb2 import QueryWords
 from crosslens.tensors import Sparse, unpack
 from crosslens_gateway.search.queries.query import Described
-from crosslens_gateway.search.scales import Evidence, Scaled, Scores
+from crosslens_gateway.search.scales import Evidence, Scaled, Scores, Seen
 
 _EXACT, _PHRASE = 40, 10
 _COMPARED = 10
@@ -23,23 +23,25 @@ class Coverage:
     overlook the items that cover most, as they do for a brand or a model number: words then have to do all the work.
     """
 
-    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Scores) -> Scaled:
+    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Seen) -> Scaled:
         [found], query = evidence, clause.words
         terms = unpack(found.probe.query)
         assert isinstance(terms, Sparse)
-        rows = found.details.T if found.details.size else np.zeros((len(terms.indices), len(seen)))
+        rows = found.details.T if found.details.size else np.zeros((len(terms.indices), len(found.scores)))
         strengths = dict(zip(terms.indices.tolist(), rows, strict=True))
 
         def best(forms: Sequence[QueryWords.Form], *, by_strength: bool = False) -> Scores:
             each = [f.weight * (strengths[f.index] if by_strength else strengths[f.index] > 0) for f in forms]
-            return np.asarray(np.max(each, axis=0) if each else np.zeros(len(seen)), float)
+            return np.asarray(np.max(each, axis=0) if each else np.zeros(len(found.scores)), float)
 
         has = np.array([best(word.forms) for word in query.words] or [best([])])
         credit = np.sum([best(word.forms, by_strength=True) for word in query.words], axis=0)
         coverage, strength = has.mean(axis=0), credit / np.maximum(has.sum(axis=0), 1e-6)
-        blindness = _blindness(coverage, seen) if clause.text and clause.weight > 0 else 0
+        blindness = _blindness(coverage, seen.scores) if clause.text and clause.weight > 0 else 0
         exact, phrase = best(query.exact), np.all([strengths[index] > 0 for index in query.phrase], axis=0)
-        common = coverage**2 * (strength + blindness * np.minimum(strength, 1) ** 2) + _EXACT * exact
+        # A passing mention should not overtake a picture of the thing, but it should one that is merely the nearest.
+        say = np.minimum(strength, 1) ** 2 if seen.sure else 1
+        common = coverage**2 * (strength + blindness * say) + _EXACT * exact
         confident = (has.min(axis=0) > 0) & (coverage >= _CONFIDENT_COVERAGE) & phrase
         return Scaled(
             common + _PHRASE * phrase if query.phrase else common,

@@ -6,7 +6,7 @@ import numpy as np
 
 from crosslens_gateway.search.queries.cosines import USUAL_HUBNESS, unrelated
 from crosslens_gateway.search.queries.query import Described
-from crosslens_gateway.search.scales import Evidence, Scaled, Scores
+from crosslens_gateway.search.scales import Evidence, Scaled, Scores, Seen
 
 _LEAST_DEVIATION = 0.01
 # The model's usual cosines count as a few more members of the sample, so that the only text among a thousand
@@ -29,7 +29,7 @@ _CONFIDENT_DEVIATIONS = 3.5
 class StandardScore:
     """Each stored vector is standardised apart, and an item takes its best. With none, it scores the mean."""
 
-    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Scores) -> Scaled:
+    def __call__(self, model: str, clause: Described, evidence: Sequence[Evidence], seen: Seen) -> Scaled:
         standard = np.array([_standardise(model, each) for each in evidence])
         best = np.where(np.isnan(standard), -np.inf, standard).argmax(axis=0), np.arange(standard.shape[1])
         own, pieces = np.array([each.scores for each in evidence]), np.array([each.pieces for each in evidence])
