@@ -15,7 +15,7 @@ export FOLDER COLLECTION QUERY
 # Without bytecode, every command takes three times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint generate bench uv
+.PHONY: run cluster test test-cluster lint generate bench uv
 
 run: uv
 	@echo "Installing Crosslens into .venv"
@@ -26,9 +26,19 @@ run: uv
 	@echo
 	@$(RUN) crosslens serve --port $(PORT) --grpc-port $(GRPC_PORT) --open "$$COLLECTION"
 
+# docker-compose.yml as plain processes. It needs Redis, PostgreSQL, SeaweedFS and curl. Callers may ingest from FOLDER.
+cluster: uv
+	@$(SYNC) --extra cluster $(EXTRA:%=--extra %)
+	@CROSSLENS_DATA="$${FOLDER:-$$CROSSLENS_DATA}" $(RUN) python -m deploy.local .cluster --port $(PORT) --grpc-port $(GRPC_PORT)
+
+TESTED := --extra surf --extra ocr --extra speech --extra cluster $(EXTRA:%=--extra %)
 test: uv
-	$(SYNC) --extra surf --extra ocr --extra speech $(EXTRA:%=--extra %)
+	$(SYNC) $(TESTED)
 	$(RUN) pytest -n 2 --dist loadfile $(ARGS)
+
+test-cluster: uv
+	$(SYNC) $(TESTED)
+	CROSSLENS_TEST_CLUSTER=1 $(RUN) pytest tests/end_to_end tests/cluster $(ARGS)
 
 lint: uv
 	$(SYNC) --all-extras

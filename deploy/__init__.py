@@ -1,0 +1,1 @@
+"""What runs Crosslens as separate services."""
