@@ -15,6 +15,7 @@ import click
 from crosslens.as_json import to_dict
 from crosslens.client import Client
 from crosslens.errors import ResourceExhaustedError, UnavailableError
+from crosslens.settings import Settings
 from crosslens.v1.jobs_pb2 import Job, Progress
 from crosslens_cli.session import Session, open_session
 from crosslens_cli.terminal import say, show
@@ -32,7 +33,7 @@ def run_job(server: str | None, start: Callable[[Client], Job], as_json: bool) -
                 job = follow(session, job)
                 report(session.client, job, as_json)
             except UnavailableError:
-                if server or session.embedded:
+                if server or session.embedded or Settings.from_environment().clustered:
                     raise
                 continue  # The command that hosted us has gone, so take over from it.
             return job

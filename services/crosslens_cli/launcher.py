@@ -1,63 +1,76 @@
-"""Starts all seven services in this process, each as a gRPC server on a private port."""
+"""Runs services in this process, each as a gRPC server on a private port: all seven, or one of a cluster."""
 
 import gc
+import os
 import sys
 import threading
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
 
+from crosslens.errors import FailedPreconditionError
+from crosslens.extras import check_extra
 from crosslens.inference.models import DEFAULT_MODEL, find_model
 from crosslens.inference.towers import prepare
 from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest
 from crosslens.internal.v1.records_pb2 import CollectionSettings
-from crosslens.settings import Settings
+from crosslens.settings import PRIVATE_PORTS, Settings
 from crosslens.signals.stored import default_signals, signal_at
-from crosslens.wiring.blobs import Blobs
-from crosslens.wiring.peers import Peers
-from crosslens.wiring.queues import Queues
+from crosslens.telemetry.readings import Reading
 from crosslens.wiring.servers import new_server
 from crosslens.wiring.service import Context, Service
 from crosslens_cli.worker import Worker
-from crosslens_encoding.service import EncodingService
-from crosslens_gateway.service import GatewayService
-from crosslens_image.service import ImageService
-from crosslens_index.service import IndexService
-from crosslens_intake.service import IntakeService
-from crosslens_ranking.service import RankingService
-from crosslens_text.service import TextService
 
-SERVICES: dict[str, type[Service]] = {
-    "index": IndexService,
-    "gateway": GatewayService,
-    "intake": IntakeService,
-    "image": ImageService,
-    "text": TextService,
-    "encoding": EncodingService,
-    "ranking": RankingService,
-}
+if TYPE_CHECKING:
+    from crosslens_gateway.service import GatewayService
+
+_EMBEDDED = dict.fromkeys(PRIVATE_PORTS, "127.0.0.1:0")
 
 
-class Embedded:
-    """Answers requests from the start. Queued work is done only after `start_working`."""
+class Launcher:
+    """Answers requests once it is open. Queued work is done only after `start_working`."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, places: Mapping[str, str] = _EMBEDDED) -> None:
+        """`places` has the address that each service of this process listens on."""
         # A search changes threads dozens of times, and each time may wait this long for bulk work to free the GIL.
         sys.setswitchinterval(0.001)
         gc.set_threshold(20_000)  # One search makes more objects than the default allows between collections.
-        self._servers = {name: new_server(name, settings.credential) for name in SERVICES}
-        self.addresses = {name: f"127.0.0.1:{s.add_insecure_port('127.0.0.1:0')}" for name, s in self._servers.items()}
-        peers = Peers(self.addresses, settings.credential)
-        self.context = Context(settings, peers, Queues(settings.broker_url), Blobs(settings.blobs_url))
-        self.services = {name: kind(self.context) for name, kind in SERVICES.items()}
+        self._phase = "it is starting"
+        self._servers = {name: new_server(name, settings, self.obstacle) for name in places}
+        self.addresses = {name: self._bind(name, place) for name, place in places.items()}
+        self.context = Context.connect(settings, settings.addresses if settings.clustered else self.addresses)
+        self.services: dict[str, Service] = {}
         self._worker: Worker | None = None
         self._lock = threading.Lock()
-        for name, service in self.services.items():
-            service.register(self._servers[name])
-            self._servers[name].start()
 
     @property
-    def gateway(self) -> GatewayService:
-        gateway = self.services["gateway"]
-        assert isinstance(gateway, GatewayService)
-        return gateway
+    def gateway(self) -> "GatewayService":
+        return cast("GatewayService", self.services["gateway"])
+
+    def open(self) -> None:
+        """It may be called again after an UnavailableError. Only the services that run here are imported."""
+        for name in [name for name in self._servers if name not in self.services]:
+            service = getattr(import_module(f"crosslens_{name}.service"), f"{name.title()}Service")(self.context)
+            service.register(self._servers[name])
+            self._servers[name].start()
+            self.services[name] = service
+
+    def observe(self, name: str, host: str, metrics_port: int | None) -> None:
+        """Start the metrics and the traces, as far as they are asked for."""
+        if metrics_port:
+            check_extra("--metrics-port", "cluster")
+            from crosslens.telemetry.metrics import serve_metrics
+
+            serve_metrics(host, metrics_port, self._readings, self.obstacle)
+        if os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") or os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"):
+            check_extra("OTEL_EXPORTER_OTLP_ENDPOINT", "cluster")
+            from crosslens.telemetry.traces import start_tracing
+
+            start_tracing(name)
+
+    def obstacle(self) -> str:
+        """Why the process is not ready, if it is not."""
+        return self._phase or "; ".join(filter(None, (service.obstacle() for service in self.services.values())))
 
     def prepare(self, collection: str) -> None:
         """Download and convert a collection's model, unless that has been done."""
@@ -68,7 +81,9 @@ class Embedded:
     def warm(self) -> None:
         """Load the default model and signals. A collection with others loads them at its first use."""
         settings = CollectionSettings(model=DEFAULT_MODEL, signals=default_signals())
-        prepare(find_model(DEFAULT_MODEL))
+        self._phase = "the models are still loading"
+        if {"image", "text"} & self.services.keys():
+            prepare(find_model(DEFAULT_MODEL))
         for service in self.services.values():
             service.warm(settings)
         gc.freeze()  # What was loaded stays, and the collector need not walk it during searches.
@@ -80,14 +95,30 @@ class Embedded:
                     service.start_working()
                 tasks = {name: task for service in self.services.values() for name, task in service.tasks().items()}
                 self._worker = Worker(self.context.queues, tasks)
+                self._phase = ""
 
-    def stop(self) -> None:
+    def stop(self, grace: float | None = None) -> None:
+        """Calls that are under way have `grace` seconds to end."""
+        self._phase = "it is stopping"
         if self._worker:
+            self._worker.stop_taking()
             for service in self.services.values():
                 service.stop_working()
-            self._worker.stop()
-        for stopped in [server.stop(grace=None) for server in self._servers.values()]:
+            self._worker.wait()
+        for stopped in [self._servers[name].stop(grace) for name in self.services]:
             stopped.wait()
         self.context.peers.close()
         for service in self.services.values():
             service.close()
+
+    def _bind(self, name: str, place: str) -> str:
+        try:
+            return f"{place.rpartition(':')[0]}:{self._servers[name].add_insecure_port(place)}"
+        except RuntimeError:
+            raise FailedPreconditionError(
+                f"cannot listen on {place}; if another process does, change CROSSLENS_{name.upper()}_ADDRESS"
+            ) from None
+
+    def _readings(self) -> Iterator[Reading]:
+        for service in list(self.services.values()):
+            yield from service.readings()

@@ -1,11 +1,10 @@
 """The `crosslens` command's entry point."""
 
-import logging
 import os
 import signal
 import sys
 
-from crosslens.errors import CrosslensError, InvalidArgumentError
+from crosslens.errors import CrosslensError
 
 
 def main() -> None:
@@ -23,11 +22,12 @@ def main() -> None:
 
 def _run() -> None:
     # Imported here, so that Ctrl-C during the imports ends the command as quietly as later.
+    from crosslens.telemetry.logs import start_logging
     from crosslens_cli.commands.group import crosslens
     from crosslens_cli.terminal import say
 
     try:
-        _start_logging(os.environ.get("CROSSLENS_LOG") or "warning")
+        start_logging()
         crosslens()
     except CrosslensError as error:
         say(f"Error: {error}")
@@ -38,9 +38,3 @@ def _run() -> None:
     except UnicodeEncodeError as error:
         say(f"Error: {error.object!a} is not valid UTF-8")
         sys.exit(2)
-
-
-def _start_logging(level: str) -> None:
-    if level.upper() not in logging.getLevelNamesMapping():
-        raise InvalidArgumentError("CROSSLENS_LOG", f'"{level}" is not one of debug, info, warning and error')
-    logging.basicConfig(level=level.upper(), format="%(levelname)s %(name)s: %(message)s")

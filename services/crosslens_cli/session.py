@@ -1,4 +1,4 @@
-"""Gives a command its gateway: a remote one, that of the home's host, or its own."""
+"""Gives a command its gateway: a remote one, its cluster's, that of the home's host, or its own."""
 
 import time
 from collections.abc import Iterator
@@ -8,19 +8,19 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from crosslens.client import Client
-from crosslens.settings import Settings
+from crosslens.settings import Settings, own_port
 from crosslens_cli.home import Home, Host
 from crosslens_cli.options import for_server
 from crosslens_cli.terminal import say
 
 if TYPE_CHECKING:
-    from crosslens_cli.launcher import Embedded
+    from crosslens_cli.launcher import Launcher
 
 
 @dataclass(frozen=True)
 class Session:
     client: Client
-    embedded: "Embedded | None" = None
+    embedded: "Launcher | None" = None
     """The services, if this command runs them."""
 
     def start_working(self) -> None:
@@ -29,12 +29,18 @@ class Session:
 
 
 @contextmanager
-def open_session(server: str | None) -> Iterator[Session]:
+def open_session(server: str | None, *, at_index: bool = False) -> Iterator[Session]:
+    """`at_index` is for work on files: in a cluster, the session is then with the index on this machine."""
     if server:
         with Client(server, key=for_server("key"), ca_file=for_server("ca_file")) as client:
             yield Session(client)
         return
     settings = Settings.from_environment()
+    if settings.clustered:
+        address = f"127.0.0.1:{own_port(settings, 'index')}" if at_index else settings.addresses["gateway"]
+        with Client(address, key=settings.credential) as client:
+            yield Session(client)
+        return
     home = Home(settings.home)
     with ExitStack() as stack:
         with home.door:
@@ -47,14 +53,15 @@ def open_session(server: str | None) -> Iterator[Session]:
 
 
 @contextmanager
-def hosting(home: Home, settings: Settings) -> Iterator["Embedded"]:
+def hosting(home: Home, settings: Settings) -> Iterator["Launcher"]:
     """Run the services of a home that this process owns. Enter it while holding the door."""
-    from crosslens_cli.launcher import Embedded  # A guest starts in a fraction of the time without it.
+    from crosslens_cli.launcher import Launcher  # A guest starts in a fraction of the time without it.
 
     with ExitStack() as stack:
         stack.callback(home.release)
-        embedded = Embedded(settings)
+        embedded = Launcher(settings)
         stack.callback(embedded.stop)
+        embedded.open()
         home.announce(Host(embedded.addresses["gateway"], settings.credential))
         interrupted = False
         try:
@@ -68,7 +75,7 @@ def hosting(home: Home, settings: Settings) -> Iterator["Embedded"]:
 
 
 @contextmanager
-def _after_the_last_guest(home: Home, embedded: "Embedded") -> Iterator[None]:
+def _after_the_last_guest(home: Home, embedded: "Launcher") -> Iterator[None]:
     """Holds the door, so that no guest arrives between the last one's leaving and the stop."""
     for wait in count():
         with home.door:

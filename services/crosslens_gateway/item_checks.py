@@ -9,7 +9,33 @@ from crosslens import limits, names
 from crosslens.errors import InvalidArgumentError
 from crosslens.fields import check_fields
 from crosslens.locations import is_url
-from crosslens.v1.items_pb2 import Item, Picture, Vector
+from crosslens.v1.items_pb2 import Item, Patch, Picture, Vector, WriteItemsRequest
+
+
+def check_writes(request: WriteItemsRequest) -> None:
+    if len(request.idempotency_key.encode()) > limits.KEY_BYTES or "\0" in request.idempotency_key:
+        raise InvalidArgumentError("idempotency_key", f"it may be up to {limits.KEY_BYTES} bytes long, without a NUL")
+    if not (request.items or request.patches or request.deletes):
+        raise InvalidArgumentError("items", "give items, patches or deletes")
+    if request.items:
+        check_items(request.items)
+    if request.patches:
+        check_patches(request.patches)
+    if request.deletes:
+        check_ids(request.deletes, "deletes", distinct=False)
+
+
+def check_items(items: Sequence[Item]) -> None:
+    check_ids([item.id for item in items], "items", ".id")
+    for number, item in enumerate(items):
+        check_item(item, f"items[{number}]")
+
+
+def check_patches(patches: Sequence[Patch]) -> None:
+    check_ids([patch.id for patch in patches], "patches", ".id")
+    for number, patch in enumerate(patches):
+        check_fields(patch.fields, f"patches[{number}].fields")
+        check_vectors(patch.vectors, f"patches[{number}].vectors")
 
 
 def check_ids(ids: Sequence[str], field: str, suffix: str = "", *, distinct: bool = True) -> None:

@@ -2,17 +2,16 @@
 
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import uvicorn
 from grpc_reflection.v1alpha import reflection
 
-from crosslens import limits
 from crosslens.errors import FailedPreconditionError
 from crosslens.wiring.addresses import host_and_port, is_loopback
-from crosslens.wiring.servers import new_guarded_server
+from crosslens.wiring.servers import new_public_server
 from crosslens_gateway.access.gate import Gate
 from crosslens_gateway.access.tls import Tls
 from crosslens_gateway.http.app import create_app
@@ -26,8 +25,6 @@ _HEADER_BYTES = 64 * 1024
 class Listening:
     http_url: str
     grpc_address: str
-    ready: threading.Event = field(default_factory=threading.Event)
-    """`/readyz` answers 200 once this is set."""
 
 
 @contextmanager
@@ -36,21 +33,23 @@ def listen(
     host: str,
     http_port: int,
     grpc_port: int,
+    obstacle: Callable[[], str],
     *,
     require_keys: bool = False,
     tls: Tls | None = None,
 ) -> Iterator[Listening]:
     """Port 0 takes any free port. Beyond loopback, keys are always required."""
     gate = Gate(gateway.keyring, keys_required=require_keys or not is_loopback(host))
-    if gate.keys_required and not gateway.keyring.all():
+    # A cluster's first key is made through its running gateway.
+    if gate.keys_required and not (gateway.context.settings.clustered or gateway.keyring.all()):
         why = "--require-keys is given" if require_keys else f'"{host}" is not loopback'
         raise FailedPreconditionError(
             f"{why}, so every call needs an API key, and there is none. Make one: crosslens keys create NAME"
         )
-    servicers = gateway.public_servicers()
+    servicers, grace = gateway.public_servicers(), 10 if gateway.context.settings.clustered else 2
     with _bind(host, http_port, "--port") as http_socket:
         _bind(host, grpc_port, "--grpc-port").close()  # gRPC's own error does not give the cause.
-        rpc = new_guarded_server("public", gate.admit, largest_request=limits.REQUEST_BYTES)
+        rpc = new_public_server(gate.admit, obstacle)
         add_servicers(servicers, rpc)
         described = [*(service.full_name for service in SERVICES), "grpc.health.v1.Health", reflection.SERVICE_NAME]
         reflection.enable_server_reflection(described, rpc)
@@ -61,7 +60,7 @@ def listen(
             f"{'grpcs://' if tls else ''}{host_and_port(host, grpc_port)}",
         )
         options = uvicorn.Config(
-            create_app(servicers, gate, grpc_port, listening.ready.is_set),
+            create_app(servicers, gate, grpc_port, obstacle),
             # httptools is faster, but keeps a stranger's headers whatever their size.
             http="h11" if gate.keys_required else "auto",
             h11_max_incomplete_event_size=_HEADER_BYTES,
@@ -70,7 +69,8 @@ def listen(
             lifespan="off",
             ws="none",
             log_config=None,
-            timeout_graceful_shutdown=2,
+            access_log=False,
+            timeout_graceful_shutdown=grace,
         )
         http = uvicorn.Server(options)
         thread = threading.Thread(target=http.run, args=([http_socket],), name="http")
@@ -80,7 +80,7 @@ def listen(
             yield listening
         finally:
             http.should_exit = True
-            rpc.stop(grace=2).wait()
+            rpc.stop(grace).wait()
             thread.join()
 
 

@@ -41,6 +41,7 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
     due = [row for row in rows.values() if row.pending and (row.id in fresh or not row.needs_vectors)]
     told = {row.id: row.errors for row in rows.values()}
     if due:
+        searchable = sum(row.searchable for row in due)
         _write(store, settings, due, fresh)
         items.save(db, claimed.collection_id, due)
         relabelled = labels.reassigned(db, claimed.collection_id, [row for row in due if row.id in fresh])
@@ -48,7 +49,7 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
         labels.remember(db, claimed.collection_id, [row for row in due if row.id not in relabelled])
         _relabel(db, claimed, relabelled)
         vocabulary.add(db, claimed.collection_id, batch.vocabulary)
-        collections.advance_generation(db, claimed.collection_id)
+        collections.advance_generation(db, claimed.collection_id, sum(row.searchable for row in due) - searchable)
     batches.finish(db, batch.id, left=[entry for entry in entries if rows[entry.id].pending])
     if claimed.job_id:
         finished = [(entry, rows[entry.id]) for entry in entries if not rows[entry.id].pending]

@@ -1,15 +1,18 @@
 """Puts the index service together."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import grpc
 
+from crosslens.errors import UnavailableError
 from crosslens.internal.v1.duplicates_pb2_grpc import add_ContentServiceServicer_to_server
 from crosslens.internal.v1.keyring_pb2_grpc import add_KeyringServiceServicer_to_server
 from crosslens.internal.v1.ledger_pb2_grpc import add_LedgerServiceServicer_to_server
 from crosslens.internal.v1.maintenance_pb2_grpc import add_MaintenanceServiceServicer_to_server
 from crosslens.internal.v1.points_pb2_grpc import add_PointServiceServicer_to_server
 from crosslens.settings import Settings
+from crosslens.telemetry.readings import Reading
 from crosslens.v1.collections_pb2_grpc import add_CollectionServiceServicer_to_server
 from crosslens.v1.concepts_pb2_grpc import add_ConceptServiceServicer_to_server
 from crosslens.v1.duplicates_pb2_grpc import add_DismissalServiceServicer_to_server
@@ -19,6 +22,7 @@ from crosslens.v1.taggers_pb2_grpc import add_TaggerServiceServicer_to_server
 from crosslens.wiring.pipeline import BATCH_PREFIX, INDEX
 from crosslens.wiring.service import Context, Service, Tasks
 from crosslens_index import tasks
+from crosslens_index.ledger import collections
 from crosslens_index.ledger.database import Database
 from crosslens_index.ledger.work import batches, jobs
 from crosslens_index.servicers.collections import CollectionServicer
@@ -39,6 +43,7 @@ from crosslens_index.stores.edge import EdgeStore
 class IndexService(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
+        context.blobs.prepare()
         self._state = State(context, Database(context.settings.ledger_url), _open_store(context.settings))
 
     def register(self, server: grpc.Server) -> None:
@@ -57,9 +62,27 @@ class IndexService(Service):
     def tasks(self) -> Tasks:
         return {INDEX: partial(tasks.apply, self._state)}
 
+    def obstacle(self) -> str:
+        try:
+            with self._state.database.read() as db:
+                collections.page(db, "", 1)
+        except UnavailableError as error:
+            return str(error)
+        return ""
+
+    def readings(self) -> Iterator[Reading]:
+        with self._state.database.read() as db:
+            counts = {collections.name_of(db, each): collections.counts(db, each) for each in collections.ids(db)}
+            running = len(jobs.running(db))
+        yield Reading("items", "Items that can be found.", "collection", {n: c[0] for n, c in counts.items()})
+        yield Reading(
+            "pending_writes", "Writes not yet searchable.", "collection", {n: c[1] for n, c in counts.items()}
+        )
+        yield Reading("jobs", "Jobs.", "state", {"running": running})
+
     def start_working(self) -> None:
         """An in-memory queue died with the last process, so nobody holds the leases that it left."""
-        if self.context.settings.broker_url.startswith("memory:"):
+        if not self.context.settings.clustered:
             self.context.blobs.delete_under(BATCH_PREFIX)
             with self._state.database.write() as db:
                 batches.void_leases(db)

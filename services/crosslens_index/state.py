@@ -2,10 +2,11 @@
 
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from crosslens import limits, names
-from crosslens.errors import ResourceExhaustedError
+from crosslens.errors import ResourceExhaustedError, UnavailableError
 from crosslens.settings import DEFAULT_COLLECTION
 from crosslens.wiring.queues import DISPATCH
 from crosslens.wiring.service import Context
@@ -47,6 +48,7 @@ class State:
 
     def announce(self, released: Iterable[str] = ()) -> None:
         """After a commit: delete the blobs that it released, and hint that there may be work to hand out."""
-        for key in released:
-            self.context.blobs.delete(key)
-        self.context.queues.send(DISPATCH)
+        with suppress(UnavailableError):  # The write stands. The sweep finds its work, and `check` its blobs.
+            for key in released:
+                self.context.blobs.delete(key)
+            self.context.queues.send(DISPATCH)

@@ -1,4 +1,4 @@
-"""Changes to the signals in a collection's settings. `size` is how many items it has."""
+"""Changes to the signals in a collection's settings. `filled` is whether it has items."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,17 +17,17 @@ _ENOUGH_TO_TRAIN_ON = 1000
 _OUTGROWN = 4
 
 
-def add_named(settings: CollectionSettings, names: Iterable[str], size: int, field: str = "signals") -> None:
+def add_named(settings: CollectionSettings, names: Iterable[str], filled: bool, field: str = "signals") -> None:
     """Add the presets that the collection lacks."""
     for name in names:
         check_known(settings, [name], field)
         if name in settings.coming:
             ask_again(settings, name)
         elif name not in settings.signals:
-            put(settings, name, [name], size, field)
+            put(settings, name, [name], filled, field)
 
 
-def put(settings: CollectionSettings, name: str, given: Sequence[str], size: int, field: str) -> None:
+def put(settings: CollectionSettings, name: str, given: Sequence[str], filled: bool, field: str) -> None:
     """A signal is in use at once if there is nothing to train or to fill. Otherwise it is coming."""
     stages = _checked(name, given, field)
     for extraction in signal_of(stages).extractions:
@@ -42,7 +42,7 @@ def put(settings: CollectionSettings, name: str, given: Sequence[str], size: int
     version = _new_version(settings, stages)
     if signal_of(stages).trained:
         version.state = SignalVersion.STATE_UNTRAINED
-    elif size:
+    elif filled:
         version.state = SignalVersion.STATE_TRAINED
     (settings.coming if version.state else settings.signals)[name].CopyFrom(version)
 
@@ -55,7 +55,7 @@ def declare_given(settings: CollectionSettings, lengths: Iterable[tuple[str, int
             if name in PRESETS or name in settings.signals or name in settings.coming:
                 raise InvalidArgumentError("vectors", f'"{name}" names a signal already; give the vectors another name')
             settings.given_lengths[name] = length
-            put(settings, name, [given_feature(name), "cosine"], 0, "vectors")
+            put(settings, name, [given_feature(name), "cosine"], False, "vectors")
         if length != (usual := settings.given_lengths[name]):
             raise InvalidArgumentError(
                 f"vectors.{name}", f"it has {length:,} numbers, and the collection's have {usual:,}"

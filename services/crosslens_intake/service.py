@@ -1,5 +1,6 @@
 """Puts the intake service together."""
 
+import logging
 import threading
 from functools import partial
 
@@ -10,6 +11,8 @@ from crosslens.wiring.queues import DISPATCH
 from crosslens.wiring.service import Context, Service, Tasks
 from crosslens_intake import tasks
 from crosslens_intake.servicer import IntakeServicer
+
+logger = logging.getLogger(__name__)
 
 _SWEEP_SECONDS = 2
 
@@ -37,6 +40,9 @@ class IntakeService(Service):
     def _sweep(self) -> None:
         """The queue is only a hint. This finds the work whose hint was lost, or whose lease has lapsed."""
         while True:
-            self.context.queues.send(DISPATCH)
+            try:
+                tasks.dispatch(self.context)
+            except Exception:
+                logger.exception("the sweep failed")
             if self._stopping.wait(_SWEEP_SECONDS):
                 return

@@ -1,11 +1,11 @@
 """The intake service's gRPC servicer."""
 
-from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
 from crosslens.internal.v1.intake_pb2 import PutOrder
 from crosslens.internal.v1.intake_pb2_grpc import IntakeServiceServicer
 from crosslens.internal.v1.ledger_pb2 import IngestOrder
+from crosslens.v1.items_pb2 import WriteItemsResponse
 from crosslens.v1.jobs_pb2 import Job
 from crosslens.wiring.service import Context
 from crosslens_intake.orders import check_order
@@ -20,6 +20,5 @@ class IntakeServicer(IntakeServiceServicer):
         check_order(self._context, order)
         return self._context.peers.ledger.StartJob(order)
 
-    def PutItems(self, order: PutOrder, context: ServicerContext) -> Empty:
-        put_items(self._context, order)
-        return Empty()
+    def PutItems(self, order: PutOrder, context: ServicerContext) -> WriteItemsResponse:
+        return put_items(self._context, order)

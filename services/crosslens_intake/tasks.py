@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 
 from crosslens.extras import has_extra, lacking_extra
 from crosslens.internal.v1.ledger_pb2 import Reading, RenewRequest
+from crosslens.telemetry.work import REQUEST_ID, working
 from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.queues import LEARN, TRAIN
@@ -25,7 +26,8 @@ def dispatch(context: Context) -> None:
     with patiently("claimed work"):
         claimed = context.peers.ledger.Claim(Empty())
         for batch in claimed.batches:
-            context.pipeline.send(batch)
+            with working("task", "intake.hand_out", {REQUEST_ID: f"batch-{batch.id}"}):
+                context.pipeline.send(batch)
         for due in claimed.readings:
             context.queues.send(READ, _encoded(due))
         for training in claimed.trainings:

@@ -5,21 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
-from crosslens.errors import InvalidArgumentError, ResourceExhaustedError
+from crosslens.errors import InvalidArgumentError, NotFoundError, ResourceExhaustedError
 from crosslens.internal.v1.intake_pb2 import PutOrder
 from crosslens.internal.v1.ledger_pb2 import AcceptRequest, GetSettingsRequest, ReadRecordsRequest
 from crosslens.internal.v1.records_pb2 import Record, StoredFile, Tensor
 from crosslens.locations import blob_location, file_path, stamped
 from crosslens.records import media_of
 from crosslens.tensors import pack
-from crosslens.v1.items_pb2 import Item, Picture
+from crosslens.v1.items_pb2 import Item, Picture, WriteItemsResponse
 from crosslens.wiring.blobs import collection_prefix
 from crosslens.wiring.feature_cache import digest_of
 from crosslens.wiring.service import Context
 from crosslens_intake.orders import check_path
 
 
-def put_items(context: Context, order: PutOrder) -> None:
+def put_items(context: Context, order: PutOrder) -> WriteItemsResponse:
     ledger, request = context.peers.ledger, order.request
     collection_id = ledger.GetSettings(GetSettingsRequest(collection=request.parent, create=True)).id
     _check_paths(context, collection_id, order)
@@ -44,13 +44,19 @@ def put_items(context: Context, order: PutOrder) -> None:
             )
             for item in request.items
         ]
-        ledger.Accept(AcceptRequest(collection_id=collection_id, records=records))
-    except (OSError, ResourceExhaustedError, InvalidArgumentError) as error:
+        request.ClearField("items")
+        accepted = ledger.Accept(
+            AcceptRequest(collection_id=collection_id, records=records, rest=request, digest=order.digest)
+        )
+    except (OSError, ResourceExhaustedError, InvalidArgumentError, NotFoundError) as error:
         for key in written:
             context.blobs.delete(key)
-        if isinstance(error, InvalidArgumentError):
+        if isinstance(error, InvalidArgumentError | NotFoundError):
             raise
         raise ResourceExhaustedError(f"nothing was stored: {getattr(error, 'strerror', error)}") from None
+    for key in written if accepted.duplicate else ():
+        context.blobs.delete(key)
+    return accepted
 
 
 def _vectors(item: Item) -> dict[str, Tensor]:

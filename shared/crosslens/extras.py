@@ -8,6 +8,7 @@ _MODULES = {
     "surf": ["mahotas"],
     "ocr": ["rapidocr"],
     "speech": ["faster_whisper"],
+    "cluster": ["redis", "psycopg", "s3fs", "prometheus_client"],
     "transformers": ["transformers", "torch"],
 }
 

@@ -14,6 +14,7 @@ from crosslens_cli.commands.keys import keys
 from crosslens_cli.commands.maintenance import backup, check, restore
 from crosslens_cli.commands.search import related, search, suggest
 from crosslens_cli.commands.serve import serve
+from crosslens_cli.commands.service import service
 from crosslens_cli.commands.signals import signals
 from crosslens_cli.commands.taggers import cluster, fill, tag, taggers
 from crosslens_cli.commands.tune import tune
@@ -26,6 +27,7 @@ from crosslens_cli.commands.tune import tune
         suggest,
         related,
         serve,
+        service,
         evaluate,
         tune,
         signals,

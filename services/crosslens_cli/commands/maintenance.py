@@ -19,7 +19,7 @@ from crosslens_cli.terminal import say, show
 
 def _on_this_machine() -> None:
     if click.get_current_context().find_root().params.get("server"):
-        raise click.UsageError("this command works on a home, so run it where the server is, without --server")
+        raise click.UsageError("run this command where the server or the cluster's index is, without --server")
 
 
 @click.command()
@@ -27,7 +27,7 @@ def _on_this_machine() -> None:
 def check(as_json: bool) -> None:
     """Verify everything in the home, and repair what can be. It exits with 1 if something cannot."""
     _on_this_machine()
-    with open_session(None) as session:
+    with open_session(None, at_index=True) as session:
         report = MaintenanceServiceStub(session.client.channel).Check(Empty())
         for job in report.jobs:
             failures = session.client.list_failures(follow(session, job).name)
@@ -54,7 +54,7 @@ def backup(file: Path, collection: str) -> None:
     _on_this_machine()
     if file.exists() and _collection_in(file) != collection:
         raise click.BadParameter(f'{file} exists, and is not a backup of "{collection}"', param_hint="FILE")
-    with open_session(None) as session:
+    with open_session(None, at_index=True) as session:
         request = BackupRequest(collection=names.collection_name(collection), path=str(file))
         saved = MaintenanceServiceStub(session.client.channel).Backup(request)
     say(f'Saved "{collection}", with {saved.item_count:,} items, to {file} ({file.stat().st_size / 1e6:,.1f} MB).')
@@ -66,7 +66,7 @@ def backup(file: Path, collection: str) -> None:
 def restore(file: str, collection: str | None) -> None:
     """Make a new collection from a backup."""
     _on_this_machine()
-    with open_session(None) as session:
+    with open_session(None, at_index=True) as session:
         request = BackupRequest(collection=names.collection_name(collection) if collection else "", path=file)
         restored = MaintenanceServiceStub(session.client.channel).Restore(request)
         if restored.HasField("job"):

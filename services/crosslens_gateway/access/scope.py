@@ -7,7 +7,7 @@ from typing import Any
 from crosslens import names, paging
 from crosslens.errors import NotFoundError, PermissionDeniedError
 from crosslens.v1.collections_pb2 import GetCollectionRequest, ListCollectionsRequest, ListCollectionsResponse
-from crosslens.v1.items_pb2 import BatchPutItemsRequest, Item, PutItemRequest
+from crosslens.v1.items_pb2 import BatchPutItemsRequest, Item, PutItemRequest, WriteItemsRequest
 from crosslens.v1.jobs_pb2 import GetJobRequest, Job, ListJobsRequest, ListJobsResponse
 from crosslens.v1.keys_pb2 import Key
 from crosslens_gateway.access.calls import Call, Handler
@@ -51,9 +51,12 @@ def put_item(call: Call, request: PutItemRequest) -> Any:
     return collection_in("name")(call, request)
 
 
-def put_items(call: Call, request: BatchPutItemsRequest) -> Any:
-    _check_copied_pictures(call.key, request.items, "items.pictures")
-    return collection_in("parent")(call, request)
+def put_items(call: Call, request: BatchPutItemsRequest | WriteItemsRequest) -> Any:
+    return call.answer(_allowed(call.key, request))
+
+
+def stream_items(call: Call, requests: Iterable[WriteItemsRequest]) -> Any:
+    return call.answer(_allowed(call.key, request) for request in requests)
 
 
 def list_collections(call: Call, request: ListCollectionsRequest) -> Any:
@@ -84,6 +87,13 @@ def list_jobs(call: Call, request: ListJobsRequest) -> Any:
     jobs = found[: paging.page_size(request.page_size)]
     goes_on = len(found) > len(jobs) or any(page.next_page_token for page in pages)
     return ListJobsResponse(jobs=jobs, next_page_token=paging.to_token(_number(jobs[-1])) if goes_on else "")
+
+
+def _allowed(key: Key, request: BatchPutItemsRequest | WriteItemsRequest) -> object:
+    if key.collections:
+        _check_copied_pictures(key, request.items, "items.pictures")
+        check_collection(key, request.parent, "parent")
+    return request
 
 
 def _check_copied_pictures(key: Key, items: Iterable[Item], field: str) -> None:

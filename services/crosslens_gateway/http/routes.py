@@ -52,7 +52,7 @@ class Binding:
 
 def bindings() -> Iterator[Binding]:
     for service in SERVICES:
-        for method in service.methods:
+        for method in (method for method in service.methods if not method.client_streaming):
             rule = method.GetOptions().Extensions[annotations_pb2.http]
             verb = rule.WhichOneof("pattern")
             path, field, name = getattr(rule, verb), "", ""

@@ -15,15 +15,18 @@ from crosslens_gateway.search.lists.results import Results
 from crosslens_gateway.search.queries.query import QueryBuilder
 from crosslens_gateway.search.related_terms import related_terms
 from crosslens_gateway.search.suggestions import suggest
+from crosslens_gateway.turnstile import Turnstile
 
 
 class SearchServicer(SearchServiceServicer):
     def __init__(self, context: Context) -> None:
         self._context, self._peers, self._pages = context, context.peers, Pages()
+        self._turnstile = Turnstile(context.settings.searches)
         self._build_query = QueryBuilder(context.peers)
 
     def Search(self, request: SearchRequest, context: ServicerContext) -> SearchResponse:
-        return self.search(request)
+        with self._turnstile.place():
+            return self.search(request)
 
     @urgent()
     def search(self, request: SearchRequest) -> SearchResponse:
@@ -41,7 +44,8 @@ class SearchServicer(SearchServiceServicer):
 
     @urgent()
     def Suggest(self, request: messages.SuggestRequest, context: ServicerContext) -> messages.SuggestResponse:
-        return suggest(self._peers, request)
+        with self._turnstile.place():
+            return suggest(self._peers, request)
 
     def ListRelatedTerms(
         self, request: messages.ListRelatedTermsRequest, context: ServicerContext

@@ -14,7 +14,7 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.signals.stored import default_signals
 from crosslens.v1.collections_pb2 import Collection
 from crosslens_index.ledger import sources
-from crosslens_index.ledger.tables import collections, items
+from crosslens_index.ledger.tables import PENDING, collections, items
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -81,9 +81,19 @@ def save_settings(db: Connection, settings: CollectionSettings) -> None:
     db.execute(update(collections).where(collections.c.id == settings.id).values(settings=settings.SerializeToString()))
 
 
-def advance_generation(db: Connection, collection_id: str) -> None:
-    generation = collections.c.generation + 1
-    db.execute(update(collections).where(collections.c.id == collection_id).values(generation=generation))
+def advance_generation(db: Connection, collection_id: str, gained: int = 0) -> None:
+    """`gained` is how many more of its items are searchable than before."""
+    counts = {"generation": collections.c.generation + 1, "searchable": collections.c.searchable + gained}
+    db.execute(update(collections).where(collections.c.id == collection_id).values(counts))
+
+
+def counts(db: Connection, collection_id: str) -> tuple[int, int]:
+    """How many items can be found, and how many writes are pending. Only the rows of the latter are read."""
+    searchable = select(collections.c.searchable).where(collections.c.id == collection_id).scalar_subquery()
+    leaving = func.count().filter(items.c.searchable, items.c.record.is_(None))
+    query = select(searchable - leaving, func.count()).where(items.c.collection_id == collection_id, PENDING)
+    found, pending = db.execute(query).one()
+    return found or 0, pending
 
 
 def ids(db: Connection) -> set[str]:
@@ -96,9 +106,7 @@ def page(db: Connection, after: str, limit: int) -> list[AnyRow]:
 
 def describe(db: Connection, row: AnyRow) -> Collection:
     settings = settings_of(row)
-    searchable = func.count().filter(items.c.searchable, items.c.record.is_not(None))
-    pending = func.count().filter(items.c.indexed_revision < items.c.revision)
-    item_count, pending_count = db.execute(select(searchable, pending).where(items.c.collection_id == row.id)).one()
+    item_count, pending_count = counts(db, row.id)
     return Collection(
         name=names.collection_name(row.name),
         model=settings.model,

@@ -38,6 +38,11 @@ def holders(db: Connection, collection_id: str, digest: str, limit: int) -> list
     return list(db.scalars(select(contents.c.item_id).where(*holding).limit(limit)))
 
 
+def any_dropped(db: Connection, collection_id: str) -> bool:
+    dropped = select(contents).where(contents.c.collection_id == collection_id, contents.c.item_id == _NOBODY)
+    return bool(db.scalar(select(dropped.exists())))
+
+
 def take_orphans(db: Connection, collection_id: str) -> list[str]:
     """The digests that were dropped and that no item has. Call it only when no batch could be about to use one."""
     ours, other = contents.c.collection_id == collection_id, contents.alias()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from crosslens import names
 from crosslens.internal.v1.records_pb2 import Record
@@ -12,7 +12,7 @@ from crosslens.records import fields_of
 from crosslens.tensors import values_of
 from crosslens.v1.items_pb2 import Item, Picture, Vector
 from crosslens_index.ledger.collections import AnyRow, timestamp
-from crosslens_index.ledger.tables import items
+from crosslens_index.ledger.tables import FAULTY, items
 
 _OF_COLLECTION = items.c.collection_id == bindparam("collection")
 _BY_IDS = select(items).where(_OF_COLLECTION, items.c.id.in_(bindparam("ids", expanding=True)))
@@ -48,8 +48,10 @@ def load(db: Connection, collection_id: str, ids: Iterable[str], *, lock: bool =
     return {row.id: _from_sql(row) for row in rows}
 
 
-def page(db: Connection, collection_id: str, after: str, limit: int) -> list[ItemRow]:
+def page(db: Connection, collection_id: str, after: str, limit: int, *, faulty: bool = False) -> list[ItemRow]:
+    """`faulty` leaves out the items that have no errors."""
     query = select(items).where(items.c.collection_id == collection_id, items.c.id > after, items.c.record.is_not(None))
+    query = query.where(FAULTY) if faulty else query
     return [_from_sql(row) for row in db.execute(query.order_by(items.c.id).limit(limit))]
 
 
@@ -60,9 +62,8 @@ def pages(db: Connection, collection_id: str, size: int) -> Iterator[list[ItemRo
         after = rows[-1].id
 
 
-def count(db: Connection, collection_id: str, *, searchable: bool = False) -> int:
-    live = select(func.count()).where(items.c.collection_id == collection_id, items.c.record.is_not(None))
-    return db.scalar(live.where(items.c.searchable) if searchable else live) or 0
+def any_in(db: Connection, collection_id: str) -> bool:
+    return bool(page(db, collection_id, "", 1))
 
 
 def save(db: Connection, collection_id: str, rows: Sequence[ItemRow]) -> None:

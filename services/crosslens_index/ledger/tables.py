@@ -12,13 +12,12 @@ from sqlalchemy import (
     LargeBinary,
     MetaData,
     Table,
-    Text,
+    text,
 )
 
-metadata = MetaData()
+from crosslens_index.ledger.column_types import Serial, Text
 
-# SQLite counts rows by itself only in a column of type INTEGER.
-Serial = BigInteger().with_variant(Integer, "sqlite")
+metadata = MetaData()
 
 
 def _collection_id(*, primary_key: bool = False) -> Column[str]:
@@ -33,6 +32,7 @@ collections = Table(
     Column("name", Text, nullable=False, unique=True),
     Column("settings", LargeBinary, nullable=False),
     Column("generation", BigInteger, nullable=False, default=0),
+    Column("searchable", BigInteger, nullable=False, default=0),  # how many of its items are
     Column("create_time", Double, nullable=False),
 )
 
@@ -43,6 +43,8 @@ sources = Table(
     Column("location", Text, primary_key=True),
     Column("source", LargeBinary, nullable=False),
 )
+
+PENDING, FAULTY = text("indexed_revision < revision"), text("json_array_length(errors) > 0")
 
 # A write raises `revision`. It also sets `content_revision` if the item's vectors are then out of date.
 # `indexed_revision` is the last revision that Qdrant holds durably.
@@ -58,6 +60,8 @@ items = Table(
     Column("searchable", Boolean, nullable=False),
     Column("errors", JSON, nullable=False),
     Column("update_time", Double, nullable=False),
+    Index("ix_items_pending", "collection_id", sqlite_where=PENDING, postgresql_where=PENDING),
+    Index("ix_items_faulty", "collection_id", "id", sqlite_where=FAULTY, postgresql_where=FAULTY),
 )
 
 # Which items have which bytes. A row with an empty item id marks bytes that may be nobody's any more.
@@ -98,6 +102,7 @@ jobs = Table(
     Column("state", Integer, nullable=False),
     Column("reading", Boolean, nullable=False),
     Column("building", Boolean, nullable=False, default=False),  # whether it has signals to build once it is idle
+    Column("refreshed_to", Text),  # while it has every item made again, the last id that it has queued
     Column("training", Text, nullable=False, default=""),
     Column("attempt", Integer, nullable=False, default=0),
     Column("lease", Double, nullable=False, default=0),
@@ -131,11 +136,22 @@ batches = Table(
     _collection_id(),
     Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
     Column("lane", Text, nullable=False),
+    Column("size", Integer, nullable=False),
     Column("entries", JSON, nullable=False),
     Column("counted", Boolean, nullable=False, default=True),  # whether its items add to its job's counts
     Column("lease", Double, nullable=False, default=0),
     Index("ix_batches_lane", "lane", "id"),
     sqlite_autoincrement=True,
+)
+
+# The idempotency keys of the writes that were accepted lately, each with the hash of its write.
+receipts = Table(
+    "receipts",
+    metadata,
+    _collection_id(primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("time", Double, nullable=False, index=True),
 )
 
 keys = Table(

@@ -41,6 +41,7 @@ class Writes:
         for record, origin in zip(given, origins or [""] * len(given), strict=True):
             give_way()
             row = rows.setdefault(record.id, ItemRow(record.id))
+            record.ClearField("fingerprint")
             record.fingerprint = xxhash.xxh3_128_digest(record.SerializeToString(deterministic=True))
             same = record.source and row.record and row.record.fingerprint == record.fingerprint
             if same and not (row.pending or row.errors):  # Most of a source that is read again ends here.
@@ -95,8 +96,8 @@ class Writes:
             if new != row.record:
                 self._revise(row, new, Entry(row.id, "", "updated"))
 
-    def delete(self, ids: Sequence[str]) -> None:
-        rows = list(self._existing(ids).values())
+    def delete(self, ids: Sequence[str], *, missing_ok: bool = False) -> None:
+        rows = [row for row in (self._load(ids) if missing_ok else self._existing(ids)).values() if row.record]
         labels.forget(self._db, self._collection_id, rows)
         for row in rows:
             self._revise(row, None, Entry(row.id, "", "removed"))
@@ -121,11 +122,15 @@ class Writes:
         for row in rows:
             self._revise(row, row.record, Entry(row.id, row.id, "refreshed"), retry=True)
 
-    def save(self) -> int:
+    def retry(self, rows: Iterable[ItemRow]) -> None:
+        for row in rows:
+            self._revise(row, row.record, Entry(row.id, row.id, "retried" if row.searchable else "added"), retry=True)
+
+    def save(self, sender: str = "") -> int:
         """Store the rows, and batches for those that need work. Returns how many do."""
         items.save(self._db, self._collection_id, list(self._changed.values()))
         work = [(entry, _kind(self._changed[entry.id])) for entry in self._entries.values()]
-        batches.create(self._db, self._collection_id, self._job_id, work)
+        batches.create(self._db, self._collection_id, self._job_id, work, sender)
         return len(work)
 
     def _load(self, ids: Iterable[str]) -> dict[str, ItemRow]:

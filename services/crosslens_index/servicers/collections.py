@@ -6,7 +6,7 @@ from google.protobuf.empty_pb2 import Empty
 from google.protobuf.field_mask_pb2 import FieldMask
 from grpc import ServicerContext
 
-from crosslens import limits, names, paging
+from crosslens import names, paging
 from crosslens.errors import AlreadyExistsError, InvalidArgumentError
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.tuning import check_tuning
@@ -29,7 +29,7 @@ class CollectionServicer(CollectionServiceServicer):
         settings = collections.new_settings(request.collection.model)
         for unwanted in set(settings.signals).difference(request.collection.signals or settings.signals):
             versions.remove(settings, unwanted)
-        versions.add_named(settings, request.collection.signals, 0, "collection.signals")
+        versions.add_named(settings, request.collection.signals, False, "collection.signals")
         settings.tuning.CopyFrom(request.collection.tuning)
         check_tuning(settings, "collection.tuning")
         with self._database.write() as db:
@@ -70,10 +70,10 @@ class CollectionServicer(CollectionServiceServicer):
             )
             check_tuning(new, "tuning")
             collections.save_settings(db, new)
-            if (old.tuning.language, old.tuning.field_weights) != (new.tuning.language, new.tuning.field_weights) and (
-                ids := [item.id for page in items.pages(db, row.id, limits.PAGE_SIZE) for item in page]
-            ):
-                response.job = refreshing.start(db, row, ids).name
+            reread = (old.tuning.language, old.tuning.field_weights) != (new.tuning.language, new.tuning.field_weights)
+            if reread and items.any_in(db, row.id):
+                refreshing.begin_all(db, row.id, job_id := refreshing.job_without_sources(db, row))
+                response.job = names.job_name(job_id)
         self._state.announce()
         response.tuning.CopyFrom(new.tuning)
         return response

@@ -1,23 +1,22 @@
 """Items and work in the ledger."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
 from crosslens import limits, names, paging
-from crosslens.errors import ResourceExhaustedError
 from crosslens.internal.v1 import ledger_pb2 as messages
 from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceServicer
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.v1 import items_pb2 as public
 from crosslens.v1.jobs_pb2 import Job
-from crosslens_index import versions
+from crosslens_index.accepting import accept, check_backlog
 from crosslens_index.ledger import collections, items
 from crosslens_index.ledger.vocabulary import Vocabularies
-from crosslens_index.ledger.work import batches, building, jobs, readings, tagging
+from crosslens_index.ledger.work import batches, building, jobs, readings, refreshing, tagging
 from crosslens_index.ledger.writes import Writes
 from crosslens_index.spaces import drop_unused
 from crosslens_index.state import State
@@ -32,16 +31,43 @@ class LedgerServicer(LedgerServiceServicer):
     def GetSettings(self, request: messages.GetSettingsRequest, context: ServicerContext) -> CollectionSettings:
         return collections.settings_of(self._state.collection(request.collection, "collection", create=request.create))
 
-    def Accept(self, request: messages.AcceptRequest, context: ServicerContext) -> Empty:
+    def Accept(self, request: messages.AcceptRequest, context: ServicerContext) -> public.WriteItemsResponse:
+        rest = request.rest
+
+        def change(writes: Writes) -> None:
+            writes.put(request.records)
+            if rest.patches:
+                writes.patch(rest.patches)
+            if rest.deletes:
+                writes.delete(rest.deletes, missing_ok=True)
+
         lengths = {(name, len(each.values) // 4) for record in request.records for name, each in record.vectors.items()}
-        return self._write(request.collection_id, lambda writes: writes.put(request.records), lengths)
+        receipt = (rest.idempotency_key, request.digest) if rest.idempotency_key else None
+        new = accept(self._state, request.collection_id, change, lengths | _lengths(rest.patches), rest.sender, receipt)
+        return public.WriteItemsResponse(idempotency_key=rest.idempotency_key, duplicate=not new)
+
+    def CheckBacklog(self, request: public.WriteItemsRequest, context: ServicerContext) -> Empty:
+        with self._database.read() as db:
+            if row := collections.find(db, names.parse_collection(request.parent, "parent")):
+                check_backlog(db, row.id, request.sender)
+        return Empty()
 
     def PatchItems(self, request: public.BatchPatchItemsRequest, context: ServicerContext) -> Empty:
-        lengths = {(name, len(v.values)) for patch in request.patches for name, v in patch.vectors.items() if v.values}
-        return self._write(self._id_of(request.parent), lambda writes: writes.patch(request.patches), lengths)
+        patches = request.patches
+        accept(self._state, self._id_of(request.parent), lambda writes: writes.patch(patches), _lengths(patches))
+        return Empty()
 
     def DeleteItems(self, request: public.BatchDeleteItemsRequest, context: ServicerContext) -> Empty:
-        return self._write(self._id_of(request.parent), lambda writes: writes.delete(request.ids))
+        accept(self._state, self._id_of(request.parent), lambda writes: writes.delete(request.ids))
+        return Empty()
+
+    def RetryItems(self, request: public.RetryItemsRequest, context: ServicerContext) -> Job:
+        collection = self._state.collection(request.parent, "parent")
+        self._state.check_room()
+        with self._database.write() as db:
+            job = refreshing.retry_failed(db, collection)
+        self._state.announce()
+        return job
 
     def ReadItems(self, request: public.BatchGetItemsRequest, context: ServicerContext) -> public.BatchItemsResponse:
         rows = self._load(self._id_of(request.parent), request.ids)
@@ -64,7 +90,8 @@ class LedgerServicer(LedgerServiceServicer):
         size, after = paging.page_size(request.page_size), paging.from_token(request.page_token, "")
         collection_id = self._id_of(request.parent)
         with self._database.read() as db:
-            rows, token = paging.split(items.page(db, collection_id, after, size + 1), size, lambda row: row.id)
+            found = items.page(db, collection_id, after, size + 1, faulty=request.failed)
+        rows, token = paging.split(found, size, lambda row: row.id)
         return public.ListItemsResponse(items=_describe(request.parent, rows), next_page_token=token)
 
     def StartJob(self, order: messages.IngestOrder, context: ServicerContext) -> Job:
@@ -76,20 +103,29 @@ class LedgerServicer(LedgerServiceServicer):
         return job
 
     def Renew(self, request: messages.RenewRequest, context: ServicerContext) -> Empty:
-        with self._database.write() as db:
-            batches.renew(db, request.batch, time.time() + self._lease_seconds)
-            readings.renew(db, request.job, time.time() + self._lease_seconds)
+        renew, leased = (batches.renew, request.batch) if request.batch else (readings.renew, request.job)
+        self._database.write_rows(lambda db: renew(db, leased, time.time() + self._lease_seconds))
         return Empty()
 
     def Claim(self, request: Empty, context: ServicerContext) -> messages.ClaimResponse:
+        claimed, lease, in_flight = (
+            messages.ClaimResponse(),
+            self._lease_seconds,
+            self._state.context.settings.in_flight,
+        )
         if self._state.obstacle():
-            return messages.ClaimResponse()
-        with self._database.write() as db:
-            due = list(readings.claim(db, self._lease_seconds))
-            response = messages.ClaimResponse(readings=due)
-            building.claim(db, self._lease_seconds, partial(drop_unused, self._state.store), response)
-            response.batches.extend(batches.claim(db, self._lease_seconds))
-            return response
+            return claimed
+        with self._database.read() as db:
+            builds = building.due(db)
+        if builds:
+            with self._database.write() as db:
+                building.claim(db, lease, partial(drop_unused, self._state.store), claimed)
+        due = self._database.write_rows(
+            lambda db: (list(readings.claim(db, lease)), list(batches.claim(db, lease, in_flight)))
+        )
+        claimed.readings.extend(due[0])
+        claimed.batches.extend(due[1])
+        return claimed
 
     def UseTagger(self, request: messages.Tagging, context: ServicerContext) -> messages.GoOn:
         with self._database.write() as db:
@@ -116,8 +152,7 @@ class LedgerServicer(LedgerServiceServicer):
 
     def Report(self, request: messages.ReportRequest, context: ServicerContext) -> messages.ReportResponse:
         self._state.check_room()
-        with self._database.write() as db:
-            writes = readings.report(db, request, self._lease_seconds)
+        writes = self._database.write_rows(lambda db: readings.report(db, request, self._lease_seconds))
         if writes:
             self._state.announce(writes.released)
         return messages.ReportResponse(go_on=writes is not None, added=writes.added if writes else ())
@@ -144,24 +179,9 @@ class LedgerServicer(LedgerServiceServicer):
             rows = items.load(db, collection_id, ids)
         return [rows[item_id] for item_id in ids if item_id in rows]
 
-    def _write(
-        self, collection_id: str, change: Callable[[Writes], None], lengths: Collection[tuple[str, int]] = ()
-    ) -> Empty:
-        """`lengths` are the names and lengths of the user's vectors that it brings."""
-        self._state.check_room()
-        with self._database.write() as db:
-            settings = collections.settings_by_id(db, collection_id, lock=bool(lengths))
-            if versions.declare_given(settings, sorted(lengths)):
-                collections.save_settings(db, settings)
-            if batches.waiting(db, collection_id) >= limits.PENDING_WRITES:
-                raise ResourceExhaustedError(
-                    f"{limits.PENDING_WRITES:,} writes to this collection are waiting already; send this one later"
-                )
-            writes = Writes(db, collection_id)
-            change(writes)
-            writes.save()
-        self._state.announce(writes.released)
-        return Empty()
+
+def _lengths(patches: Iterable[public.Patch]) -> set[tuple[str, int]]:
+    return {(name, len(each.values)) for patch in patches for name, each in patch.vectors.items() if each.values}
 
 
 def _describe(collection: str, rows: Iterable[items.ItemRow]) -> list[public.Item]:

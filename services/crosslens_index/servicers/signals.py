@@ -44,11 +44,11 @@ class SignalServicer(SignalServiceServicer):
         return messages.ListSignalsResponse(signals=sorted(described, key=lambda signal: (signal.name, signal.version)))
 
     def PutSignal(self, request: messages.PutSignalRequest, context: ServicerContext) -> Job:
-        def put(settings: CollectionSettings, name: str, size: int) -> None:
+        def put(settings: CollectionSettings, name: str, filled: bool) -> None:
             if request.signal.stages:
-                versions.put(settings, name, request.signal.stages, size, "signal.stages")
+                versions.put(settings, name, request.signal.stages, filled, "signal.stages")
             else:
-                versions.add_named(settings, [name], size, "name")
+                versions.add_named(settings, [name], filled, "name")
 
         return self._start(request.name, put, create=True)
 
@@ -71,7 +71,7 @@ class SignalServicer(SignalServiceServicer):
         return Empty()
 
     def _start(
-        self, resource: str, change: Callable[[CollectionSettings, str, int], None], *, create: bool = False
+        self, resource: str, change: Callable[[CollectionSettings, str, bool], None], *, create: bool = False
     ) -> Job:
         collection, name = names.parse_signal(resource, "name")
         self._state.check_room()
@@ -80,7 +80,7 @@ class SignalServicer(SignalServiceServicer):
                 db, names.parse_collection(collection, "name")
             )
             settings = collections.settings_by_id(db, row.id, lock=True)
-            change(settings, name, items.count(db, row.id))
+            change(settings, name, items.any_in(db, row.id))
             if name in settings.coming:
                 versions.ask_again(settings, name)
             job = building.start(db, row, settings)

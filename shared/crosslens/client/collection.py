@@ -7,6 +7,7 @@ from pathlib import Path
 import grpc
 
 from crosslens import limits, names
+from crosslens.client.batches import Batches
 from crosslens.client.concepts import ConceptsClient
 from crosslens.client.contents import PictureFile, Vectors, as_vectors, bytes_of
 from crosslens.client.duplicates import DuplicatesClient
@@ -169,9 +170,22 @@ class CollectionClient:
     def get(self, id: str) -> Item:
         return self._items.GetItem(messages.GetItemRequest(name=self._name(id)))
 
-    def items(self) -> Iterator[Item]:
-        for page in pages(self._items.ListItems, messages.ListItemsRequest(parent=self.name)):
+    def items(self, *, failed: bool = False) -> Iterator[Item]:
+        """With `failed`, only those that have errors."""
+        for page in pages(self._items.ListItems, messages.ListItemsRequest(parent=self.name, failed=failed)):
             yield from page.items
+
+    def retry_failed(self) -> Job:
+        return self._items.RetryItems(messages.RetryItemsRequest(parent=self.name))
+
+    def stream(self, items: Iterable[Item]) -> int:
+        """Put any number of items, as fast as the server takes them. Returns how many, once all are stored."""
+        batches = Batches(self.name, items)
+        for _ in self._items.StreamItems(iter(batches)):
+            pass
+        if batches.error:
+            raise batches.error
+        return batches.count
 
     def patch(self, id: str, fields: Fields, *, wait: bool = True) -> Item:
         """Set some fields. None removes one."""

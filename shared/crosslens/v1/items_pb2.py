@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from crosslens.v1 import jobs_pb2 as crosslens_dot_v1_dot_jobs__pb2
 from google.api import annotations_pb2 as google_dot_api_dot_annotations__pb2
 from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
@@ -29,7 +30,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63rosslens/v1/items.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe4\x03\n\x04Item\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\'\n\x06\x66ields\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\'\n\x08pictures\x18\x04 \x03(\x0b\x32\x15.crosslens.v1.Picture\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\'\n\x05state\x18\x06 \x01(\x0e\x32\x18.crosslens.v1.Item.State\x12\x0e\n\x06\x65rrors\x18\x07 \x03(\t\x12/\n\x0bupdate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x07vectors\x18\t \x03(\x0b\x32\x1f.crosslens.v1.Item.VectorsEntry\x12(\n\trecording\x18\n \x01(\x0b\x32\x15.crosslens.v1.Picture\x1a\x44\n\x0cVectorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.crosslens.v1.Vector:\x02\x38\x01\"T\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_PENDING\x10\x01\x12\x0f\n\x0bSTATE_READY\x10\x02\x12\x10\n\x0cSTATE_FAILED\x10\x03\"\x18\n\x06Vector\x12\x0e\n\x06values\x18\x01 \x03(\x02\"P\n\x07Picture\x12\x0e\n\x04\x64\x61ta\x18\x01 \x01(\x0cH\x00\x12\x0e\n\x04path\x18\x02 \x01(\tH\x00\x12\r\n\x03url\x18\x04 \x01(\tH\x00\x12\x0c\n\x04name\x18\x03 \x01(\tB\x08\n\x06origin\"\xb5\x01\n\x05Patch\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x31\n\x07vectors\x18\x03 \x03(\x0b\x32 .crosslens.v1.Patch.VectorsEntry\x1a\x44\n\x0cVectorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.crosslens.v1.Vector:\x02\x38\x01\"Q\n\x0ePutItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04item\x18\x02 \x01(\x0b\x32\x12.crosslens.v1.Item\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"\x1e\n\x0eGetItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"I\n\x10ListItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"O\n\x11ListItemsResponse\x12!\n\x05items\x18\x01 \x03(\x0b\x32\x12.crosslens.v1.Item\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"U\n\x10PatchItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\"\n\x05patch\x18\x02 \x01(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"!\n\x11\x44\x65leteItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Z\n\x14\x42\x61tchPutItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12!\n\x05items\x18\x02 \x03(\x0b\x32\x12.crosslens.v1.Item\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"3\n\x14\x42\x61tchGetItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"_\n\x16\x42\x61tchPatchItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12$\n\x07patches\x18\x02 \x03(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"6\n\x17\x42\x61tchDeleteItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"7\n\x12\x42\x61tchItemsResponse\x12!\n\x05items\x18\x01 \x03(\x0b\x32\x12.crosslens.v1.Item\"E\n\x11GetPictureRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tthumbnail\x18\x02 \x01(\x08\x12\x0f\n\x07preview\x18\x03 \x01(\x08\"<\n\x13GetRecordingRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x15\n\rstart_seconds\x18\x02 \x01(\x01\x32\xef\n\n\x0bItemService\x12k\n\x07PutItem\x12\x1c.crosslens.v1.PutItemRequest\x1a\x12.crosslens.v1.Item\".\x82\xd3\xe4\x93\x02(\x1a /v1/{name=collections/*/items/*}:\x04item\x12\x65\n\x07GetItem\x12\x1c.crosslens.v1.GetItemRequest\x1a\x12.crosslens.v1.Item\"(\x82\xd3\xe4\x93\x02\"\x12 /v1/{name=collections/*/items/*}\x12v\n\tListItems\x12\x1e.crosslens.v1.ListItemsRequest\x1a\x1f.crosslens.v1.ListItemsResponse\"(\x82\xd3\xe4\x93\x02\"\x12 /v1/{parent=collections/*}/items\x12p\n\tPatchItem\x12\x1e.crosslens.v1.PatchItemRequest\x1a\x12.crosslens.v1.Item\"/\x82\xd3\xe4\x93\x02)2 /v1/{name=collections/*/items/*}:\x05patch\x12o\n\nDeleteItem\x12\x1f.crosslens.v1.DeleteItemRequest\x1a\x16.google.protobuf.Empty\"(\x82\xd3\xe4\x93\x02\"* /v1/{name=collections/*/items/*}\x12\x8b\x01\n\rBatchPutItems\x12\".crosslens.v1.BatchPutItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"4\x82\xd3\xe4\x93\x02.\")/v1/{parent=collections/*}/items:batchPut:\x01*\x12\x88\x01\n\rBatchGetItems\x12\".crosslens.v1.BatchGetItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"1\x82\xd3\xe4\x93\x02+\x12)/v1/{parent=collections/*}/items:batchGet\x12\x91\x01\n\x0f\x42\x61tchPatchItems\x12$.crosslens.v1.BatchPatchItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"6\x82\xd3\xe4\x93\x02\x30\"+/v1/{parent=collections/*}/items:batchPatch:\x01*\x12\x8a\x01\n\x10\x42\x61tchDeleteItems\x12%.crosslens.v1.BatchDeleteItemsRequest\x1a\x16.google.protobuf.Empty\"7\x82\xd3\xe4\x93\x02\x31\",/v1/{parent=collections/*}/items:batchDelete:\x01*\x12x\n\nGetPicture\x12\x1f.crosslens.v1.GetPictureRequest\x1a\x14.google.api.HttpBody\"3\x82\xd3\xe4\x93\x02-\x12+/v1/{name=collections/*/items/*/pictures/*}\x12}\n\x0cGetRecording\x12!.crosslens.v1.GetRecordingRequest\x1a\x14.google.api.HttpBody\"4\x82\xd3\xe4\x93\x02.\x12,/v1/{parent=collections/*/items/*}/recordingb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63rosslens/v1/items.proto\x12\x0c\x63rosslens.v1\x1a\x17\x63rosslens/v1/jobs.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe4\x03\n\x04Item\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\'\n\x06\x66ields\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\'\n\x08pictures\x18\x04 \x03(\x0b\x32\x15.crosslens.v1.Picture\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\'\n\x05state\x18\x06 \x01(\x0e\x32\x18.crosslens.v1.Item.State\x12\x0e\n\x06\x65rrors\x18\x07 \x03(\t\x12/\n\x0bupdate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x07vectors\x18\t \x03(\x0b\x32\x1f.crosslens.v1.Item.VectorsEntry\x12(\n\trecording\x18\n \x01(\x0b\x32\x15.crosslens.v1.Picture\x1a\x44\n\x0cVectorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.crosslens.v1.Vector:\x02\x38\x01\"T\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_PENDING\x10\x01\x12\x0f\n\x0bSTATE_READY\x10\x02\x12\x10\n\x0cSTATE_FAILED\x10\x03\"\x18\n\x06Vector\x12\x0e\n\x06values\x18\x01 \x03(\x02\"P\n\x07Picture\x12\x0e\n\x04\x64\x61ta\x18\x01 \x01(\x0cH\x00\x12\x0e\n\x04path\x18\x02 \x01(\tH\x00\x12\r\n\x03url\x18\x04 \x01(\tH\x00\x12\x0c\n\x04name\x18\x03 \x01(\tB\x08\n\x06origin\"\xb5\x01\n\x05Patch\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x06\x66ields\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x31\n\x07vectors\x18\x03 \x03(\x0b\x32 .crosslens.v1.Patch.VectorsEntry\x1a\x44\n\x0cVectorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.crosslens.v1.Vector:\x02\x38\x01\"Q\n\x0ePutItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04item\x18\x02 \x01(\x0b\x32\x12.crosslens.v1.Item\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"\x1e\n\x0eGetItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Y\n\x10ListItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x08\"O\n\x11ListItemsResponse\x12!\n\x05items\x18\x01 \x03(\x0b\x32\x12.crosslens.v1.Item\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"U\n\x10PatchItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\"\n\x05patch\x18\x02 \x01(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"!\n\x11\x44\x65leteItemRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Z\n\x14\x42\x61tchPutItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12!\n\x05items\x18\x02 \x03(\x0b\x32\x12.crosslens.v1.Item\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"3\n\x14\x42\x61tchGetItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"_\n\x16\x42\x61tchPatchItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12$\n\x07patches\x18\x02 \x03(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07no_wait\x18\x03 \x01(\x08\"6\n\x17\x42\x61tchDeleteItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\"\xa6\x01\n\x11WriteItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12!\n\x05items\x18\x03 \x03(\x0b\x32\x12.crosslens.v1.Item\x12$\n\x07patches\x18\x04 \x03(\x0b\x32\x13.crosslens.v1.Patch\x12\x0f\n\x07\x64\x65letes\x18\x05 \x03(\t\x12\x0e\n\x06sender\x18\x06 \x01(\t\"@\n\x12WriteItemsResponse\x12\x17\n\x0fidempotency_key\x18\x01 \x01(\t\x12\x11\n\tduplicate\x18\x02 \x01(\x08\"#\n\x11RetryItemsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\"7\n\x12\x42\x61tchItemsResponse\x12!\n\x05items\x18\x01 \x03(\x0b\x32\x12.crosslens.v1.Item\"E\n\x11GetPictureRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tthumbnail\x18\x02 \x01(\x08\x12\x0f\n\x07preview\x18\x03 \x01(\x08\"<\n\x13GetRecordingRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x15\n\rstart_seconds\x18\x02 \x01(\x01\x32\xbc\r\n\x0bItemService\x12k\n\x07PutItem\x12\x1c.crosslens.v1.PutItemRequest\x1a\x12.crosslens.v1.Item\".\x82\xd3\xe4\x93\x02(\x1a /v1/{name=collections/*/items/*}:\x04item\x12\x65\n\x07GetItem\x12\x1c.crosslens.v1.GetItemRequest\x1a\x12.crosslens.v1.Item\"(\x82\xd3\xe4\x93\x02\"\x12 /v1/{name=collections/*/items/*}\x12v\n\tListItems\x12\x1e.crosslens.v1.ListItemsRequest\x1a\x1f.crosslens.v1.ListItemsResponse\"(\x82\xd3\xe4\x93\x02\"\x12 /v1/{parent=collections/*}/items\x12p\n\tPatchItem\x12\x1e.crosslens.v1.PatchItemRequest\x1a\x12.crosslens.v1.Item\"/\x82\xd3\xe4\x93\x02)2 /v1/{name=collections/*/items/*}:\x05patch\x12o\n\nDeleteItem\x12\x1f.crosslens.v1.DeleteItemRequest\x1a\x16.google.protobuf.Empty\"(\x82\xd3\xe4\x93\x02\"* /v1/{name=collections/*/items/*}\x12\x8b\x01\n\rBatchPutItems\x12\".crosslens.v1.BatchPutItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"4\x82\xd3\xe4\x93\x02.\")/v1/{parent=collections/*}/items:batchPut:\x01*\x12\x88\x01\n\rBatchGetItems\x12\".crosslens.v1.BatchGetItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"1\x82\xd3\xe4\x93\x02+\x12)/v1/{parent=collections/*}/items:batchGet\x12\x91\x01\n\x0f\x42\x61tchPatchItems\x12$.crosslens.v1.BatchPatchItemsRequest\x1a .crosslens.v1.BatchItemsResponse\"6\x82\xd3\xe4\x93\x02\x30\"+/v1/{parent=collections/*}/items:batchPatch:\x01*\x12\x8a\x01\n\x10\x42\x61tchDeleteItems\x12%.crosslens.v1.BatchDeleteItemsRequest\x1a\x16.google.protobuf.Empty\"7\x82\xd3\xe4\x93\x02\x31\",/v1/{parent=collections/*}/items:batchDelete:\x01*\x12\x82\x01\n\nWriteItems\x12\x1f.crosslens.v1.WriteItemsRequest\x1a .crosslens.v1.WriteItemsResponse\"1\x82\xd3\xe4\x93\x02+\"&/v1/{parent=collections/*}/items:write:\x01*\x12T\n\x0bStreamItems\x12\x1f.crosslens.v1.WriteItemsRequest\x1a .crosslens.v1.WriteItemsResponse(\x01\x30\x01\x12p\n\nRetryItems\x12\x1f.crosslens.v1.RetryItemsRequest\x1a\x11.crosslens.v1.Job\".\x82\xd3\xe4\x93\x02(\"&/v1/{parent=collections/*}/items:retry\x12x\n\nGetPicture\x12\x1f.crosslens.v1.GetPictureRequest\x1a\x14.google.api.HttpBody\"3\x82\xd3\xe4\x93\x02-\x12+/v1/{name=collections/*/items/*/pictures/*}\x12}\n\x0cGetRecording\x12!.crosslens.v1.GetRecordingRequest\x1a\x14.google.api.HttpBody\"4\x82\xd3\xe4\x93\x02.\x12,/v1/{parent=collections/*/items/*}/recordingb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -58,50 +59,60 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ITEMSERVICE'].methods_by_name['BatchPatchItems']._serialized_options = b'\202\323\344\223\0020\"+/v1/{parent=collections/*}/items:batchPatch:\001*'
   _globals['_ITEMSERVICE'].methods_by_name['BatchDeleteItems']._loaded_options = None
   _globals['_ITEMSERVICE'].methods_by_name['BatchDeleteItems']._serialized_options = b'\202\323\344\223\0021\",/v1/{parent=collections/*}/items:batchDelete:\001*'
+  _globals['_ITEMSERVICE'].methods_by_name['WriteItems']._loaded_options = None
+  _globals['_ITEMSERVICE'].methods_by_name['WriteItems']._serialized_options = b'\202\323\344\223\002+\"&/v1/{parent=collections/*}/items:write:\001*'
+  _globals['_ITEMSERVICE'].methods_by_name['RetryItems']._loaded_options = None
+  _globals['_ITEMSERVICE'].methods_by_name['RetryItems']._serialized_options = b'\202\323\344\223\002(\"&/v1/{parent=collections/*}/items:retry'
   _globals['_ITEMSERVICE'].methods_by_name['GetPicture']._loaded_options = None
   _globals['_ITEMSERVICE'].methods_by_name['GetPicture']._serialized_options = b'\202\323\344\223\002-\022+/v1/{name=collections/*/items/*/pictures/*}'
   _globals['_ITEMSERVICE'].methods_by_name['GetRecording']._loaded_options = None
   _globals['_ITEMSERVICE'].methods_by_name['GetRecording']._serialized_options = b'\202\323\344\223\002.\022,/v1/{parent=collections/*/items/*}/recording'
-  _globals['_ITEM']._serialized_start=192
-  _globals['_ITEM']._serialized_end=676
-  _globals['_ITEM_VECTORSENTRY']._serialized_start=522
-  _globals['_ITEM_VECTORSENTRY']._serialized_end=590
-  _globals['_ITEM_STATE']._serialized_start=592
-  _globals['_ITEM_STATE']._serialized_end=676
-  _globals['_VECTOR']._serialized_start=678
-  _globals['_VECTOR']._serialized_end=702
-  _globals['_PICTURE']._serialized_start=704
-  _globals['_PICTURE']._serialized_end=784
-  _globals['_PATCH']._serialized_start=787
-  _globals['_PATCH']._serialized_end=968
-  _globals['_PATCH_VECTORSENTRY']._serialized_start=522
-  _globals['_PATCH_VECTORSENTRY']._serialized_end=590
-  _globals['_PUTITEMREQUEST']._serialized_start=970
-  _globals['_PUTITEMREQUEST']._serialized_end=1051
-  _globals['_GETITEMREQUEST']._serialized_start=1053
-  _globals['_GETITEMREQUEST']._serialized_end=1083
-  _globals['_LISTITEMSREQUEST']._serialized_start=1085
-  _globals['_LISTITEMSREQUEST']._serialized_end=1158
-  _globals['_LISTITEMSRESPONSE']._serialized_start=1160
-  _globals['_LISTITEMSRESPONSE']._serialized_end=1239
-  _globals['_PATCHITEMREQUEST']._serialized_start=1241
-  _globals['_PATCHITEMREQUEST']._serialized_end=1326
-  _globals['_DELETEITEMREQUEST']._serialized_start=1328
-  _globals['_DELETEITEMREQUEST']._serialized_end=1361
-  _globals['_BATCHPUTITEMSREQUEST']._serialized_start=1363
-  _globals['_BATCHPUTITEMSREQUEST']._serialized_end=1453
-  _globals['_BATCHGETITEMSREQUEST']._serialized_start=1455
-  _globals['_BATCHGETITEMSREQUEST']._serialized_end=1506
-  _globals['_BATCHPATCHITEMSREQUEST']._serialized_start=1508
-  _globals['_BATCHPATCHITEMSREQUEST']._serialized_end=1603
-  _globals['_BATCHDELETEITEMSREQUEST']._serialized_start=1605
-  _globals['_BATCHDELETEITEMSREQUEST']._serialized_end=1659
-  _globals['_BATCHITEMSRESPONSE']._serialized_start=1661
-  _globals['_BATCHITEMSRESPONSE']._serialized_end=1716
-  _globals['_GETPICTUREREQUEST']._serialized_start=1718
-  _globals['_GETPICTUREREQUEST']._serialized_end=1787
-  _globals['_GETRECORDINGREQUEST']._serialized_start=1789
-  _globals['_GETRECORDINGREQUEST']._serialized_end=1849
-  _globals['_ITEMSERVICE']._serialized_start=1852
-  _globals['_ITEMSERVICE']._serialized_end=3243
+  _globals['_ITEM']._serialized_start=217
+  _globals['_ITEM']._serialized_end=701
+  _globals['_ITEM_VECTORSENTRY']._serialized_start=547
+  _globals['_ITEM_VECTORSENTRY']._serialized_end=615
+  _globals['_ITEM_STATE']._serialized_start=617
+  _globals['_ITEM_STATE']._serialized_end=701
+  _globals['_VECTOR']._serialized_start=703
+  _globals['_VECTOR']._serialized_end=727
+  _globals['_PICTURE']._serialized_start=729
+  _globals['_PICTURE']._serialized_end=809
+  _globals['_PATCH']._serialized_start=812
+  _globals['_PATCH']._serialized_end=993
+  _globals['_PATCH_VECTORSENTRY']._serialized_start=547
+  _globals['_PATCH_VECTORSENTRY']._serialized_end=615
+  _globals['_PUTITEMREQUEST']._serialized_start=995
+  _globals['_PUTITEMREQUEST']._serialized_end=1076
+  _globals['_GETITEMREQUEST']._serialized_start=1078
+  _globals['_GETITEMREQUEST']._serialized_end=1108
+  _globals['_LISTITEMSREQUEST']._serialized_start=1110
+  _globals['_LISTITEMSREQUEST']._serialized_end=1199
+  _globals['_LISTITEMSRESPONSE']._serialized_start=1201
+  _globals['_LISTITEMSRESPONSE']._serialized_end=1280
+  _globals['_PATCHITEMREQUEST']._serialized_start=1282
+  _globals['_PATCHITEMREQUEST']._serialized_end=1367
+  _globals['_DELETEITEMREQUEST']._serialized_start=1369
+  _globals['_DELETEITEMREQUEST']._serialized_end=1402
+  _globals['_BATCHPUTITEMSREQUEST']._serialized_start=1404
+  _globals['_BATCHPUTITEMSREQUEST']._serialized_end=1494
+  _globals['_BATCHGETITEMSREQUEST']._serialized_start=1496
+  _globals['_BATCHGETITEMSREQUEST']._serialized_end=1547
+  _globals['_BATCHPATCHITEMSREQUEST']._serialized_start=1549
+  _globals['_BATCHPATCHITEMSREQUEST']._serialized_end=1644
+  _globals['_BATCHDELETEITEMSREQUEST']._serialized_start=1646
+  _globals['_BATCHDELETEITEMSREQUEST']._serialized_end=1700
+  _globals['_WRITEITEMSREQUEST']._serialized_start=1703
+  _globals['_WRITEITEMSREQUEST']._serialized_end=1869
+  _globals['_WRITEITEMSRESPONSE']._serialized_start=1871
+  _globals['_WRITEITEMSRESPONSE']._serialized_end=1935
+  _globals['_RETRYITEMSREQUEST']._serialized_start=1937
+  _globals['_RETRYITEMSREQUEST']._serialized_end=1972
+  _globals['_BATCHITEMSRESPONSE']._serialized_start=1974
+  _globals['_BATCHITEMSRESPONSE']._serialized_end=2029
+  _globals['_GETPICTUREREQUEST']._serialized_start=2031
+  _globals['_GETPICTUREREQUEST']._serialized_end=2100
+  _globals['_GETRECORDINGREQUEST']._serialized_start=2102
+  _globals['_GETRECORDINGREQUEST']._serialized_end=2162
+  _globals['_ITEMSERVICE']._serialized_start=2165
+  _globals['_ITEMSERVICE']._serialized_end=3889
 # @@protoc_insertion_point(module_scope)

@@ -319,22 +319,26 @@ class ListItemsRequest(_message.Message):
     PARENT_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     """`collections/{collection}`."""
     page_size: _builtins.int
     """How many items to return: 20 unless set, and at most 1,000."""
     page_token: _builtins.str
     """The `next_page_token` of the previous page."""
+    failed: _builtins.bool
+    """Only the items that have `errors`."""
     def __init__(
         self,
         *,
         parent: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        failed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "parent", b"parent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failed", b"failed", "page_size", b"page_size", "page_token", b"page_token", "parent", b"parent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -541,6 +545,104 @@ class BatchDeleteItemsRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___BatchDeleteItemsRequest: _TypeAlias = BatchDeleteItemsRequest  # noqa: Y015
+
+@_typing.final
+class WriteItemsRequest(_message.Message):
+    """The request of WriteItems, a message of StreamItems, and the body of a task on the bulk queue."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    PATCHES_FIELD_NUMBER: _builtins.int
+    DELETES_FIELD_NUMBER: _builtins.int
+    SENDER_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """`collections/{collection}`. It is created if it does not exist."""
+    idempotency_key: _builtins.str
+    """Up to 256 bytes. For seven days, the same writes under the same key change nothing, and others are refused."""
+    sender: _builtins.str
+    """Any name. Each sender's writes are worked on beside the others', so a large load does not hold up a small one.
+    A stream is its own sender, and so is a bulk queue.
+    """
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
+        """The items to put, each with its own id."""
+
+    @_builtins.property
+    def patches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Patch]:
+        """The changes to make after that, each with its item's id."""
+
+    @_builtins.property
+    def deletes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the items to delete after that. One that does not exist is passed over."""
+
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        idempotency_key: _builtins.str = ...,
+        items: _abc.Iterable[Global___Item] | None = ...,
+        patches: _abc.Iterable[Global___Patch] | None = ...,
+        deletes: _abc.Iterable[_builtins.str] | None = ...,
+        sender: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deletes", b"deletes", "idempotency_key", b"idempotency_key", "items", b"items", "parent", b"parent", "patches", b"patches", "sender", b"sender"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WriteItemsRequest: _TypeAlias = WriteItemsRequest  # noqa: Y015
+
+@_typing.final
+class WriteItemsResponse(_message.Message):
+    """The answer to a WriteItemsRequest, which says that its writes are stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    DUPLICATE_FIELD_NUMBER: _builtins.int
+    idempotency_key: _builtins.str
+    """The request's."""
+    duplicate: _builtins.bool
+    """Whether they had been stored before, under that key."""
+    def __init__(
+        self,
+        *,
+        idempotency_key: _builtins.str = ...,
+        duplicate: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["duplicate", b"duplicate", "idempotency_key", b"idempotency_key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WriteItemsResponse: _TypeAlias = WriteItemsResponse  # noqa: Y015
+
+@_typing.final
+class RetryItemsRequest(_message.Message):
+    """The request of RetryItems."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """`collections/{collection}`."""
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["parent", b"parent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RetryItemsRequest: _TypeAlias = RetryItemsRequest  # noqa: Y015
 
 @_typing.final
 class BatchItemsResponse(_message.Message):

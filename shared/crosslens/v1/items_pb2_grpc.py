@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from crosslens.v1 import items_pb2 as crosslens_dot_v1_dot_items__pb2
+from crosslens.v1 import jobs_pb2 as crosslens_dot_v1_dot_jobs__pb2
 from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
@@ -82,6 +83,21 @@ class ItemServiceStub:
                 '/crosslens.v1.ItemService/BatchDeleteItems',
                 request_serializer=crosslens_dot_v1_dot_items__pb2.BatchDeleteItemsRequest.SerializeToString,
                 response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
+        self.WriteItems = channel.unary_unary(
+                '/crosslens.v1.ItemService/WriteItems',
+                request_serializer=crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.FromString,
+                _registered_method=True)
+        self.StreamItems = channel.stream_stream(
+                '/crosslens.v1.ItemService/StreamItems',
+                request_serializer=crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.FromString,
+                _registered_method=True)
+        self.RetryItems = channel.unary_unary(
+                '/crosslens.v1.ItemService/RetryItems',
+                request_serializer=crosslens_dot_v1_dot_items__pb2.RetryItemsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
                 _registered_method=True)
         self.GetPicture = channel.unary_unary(
                 '/crosslens.v1.ItemService/GetPicture',
@@ -163,6 +179,29 @@ class ItemServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WriteItems(self, request, context):
+        """Puts, patches and deletes up to 1,000 items each, for loading in bulk. All are accepted or none, and it returns as
+        soon as they are stored. While 8,000 writes of its sender are pending, it fails with RESOURCE_EXHAUSTED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StreamItems(self, request_iterator, context):
+        """WriteItems for each message, in order. It reads no further while too many of its writes are pending, and ends at
+        the first message that is refused. gRPC only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RetryItems(self, request, context):
+        """Starts a job that tries again the items that have `errors`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetPicture(self, request, context):
         """Returns the bytes of one of an item's pictures.
         """
@@ -225,6 +264,21 @@ def add_ItemServiceServicer_to_server(servicer, server):
                     servicer.BatchDeleteItems,
                     request_deserializer=crosslens_dot_v1_dot_items__pb2.BatchDeleteItemsRequest.FromString,
                     response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
+            'WriteItems': grpc.unary_unary_rpc_method_handler(
+                    servicer.WriteItems,
+                    request_deserializer=crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.SerializeToString,
+            ),
+            'StreamItems': grpc.stream_stream_rpc_method_handler(
+                    servicer.StreamItems,
+                    request_deserializer=crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.SerializeToString,
+            ),
+            'RetryItems': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetryItems,
+                    request_deserializer=crosslens_dot_v1_dot_items__pb2.RetryItemsRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_jobs__pb2.Job.SerializeToString,
             ),
             'GetPicture': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPicture,
@@ -482,6 +536,87 @@ class ItemService:
             '/crosslens.v1.ItemService/BatchDeleteItems',
             crosslens_dot_v1_dot_items__pb2.BatchDeleteItemsRequest.SerializeToString,
             google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WriteItems(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.v1.ItemService/WriteItems',
+            crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.SerializeToString,
+            crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StreamItems(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/crosslens.v1.ItemService/StreamItems',
+            crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.SerializeToString,
+            crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RetryItems(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.v1.ItemService/RetryItems',
+            crosslens_dot_v1_dot_items__pb2.RetryItemsRequest.SerializeToString,
+            crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
             options,
             channel_credentials,
             insecure,

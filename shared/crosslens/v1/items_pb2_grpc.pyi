@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from crosslens.v1 import items_pb2 as _items_pb2
+from crosslens.v1 import jobs_pb2 as _jobs_pb2
 from google.api import httpbody_pb2 as _httpbody_pb2
 from google.protobuf import empty_pb2 as _empty_pb2
 import abc as _abc_1
@@ -38,6 +39,16 @@ class ItemServiceStub:
     """Patches up to 1,000 items. All are accepted or none."""
     BatchDeleteItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.BatchDeleteItemsRequest, _empty_pb2.Empty]
     """Deletes up to 1,000 items. Deletes none if one does not exist."""
+    WriteItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.WriteItemsRequest, _items_pb2.WriteItemsResponse]
+    """Puts, patches and deletes up to 1,000 items each, for loading in bulk. All are accepted or none, and it returns as
+    soon as they are stored. While 8,000 writes of its sender are pending, it fails with RESOURCE_EXHAUSTED.
+    """
+    StreamItems: _grpc.StreamStreamMultiCallable[_items_pb2.WriteItemsRequest, _items_pb2.WriteItemsResponse]
+    """WriteItems for each message, in order. It reads no further while too many of its writes are pending, and ends at
+    the first message that is refused. gRPC only.
+    """
+    RetryItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.RetryItemsRequest, _jobs_pb2.Job]
+    """Starts a job that tries again the items that have `errors`."""
     GetPicture: _grpc.UnaryUnaryMultiCallable[_items_pb2.GetPictureRequest, _httpbody_pb2.HttpBody]
     """Returns the bytes of one of an item's pictures."""
     GetRecording: _grpc.UnaryUnaryMultiCallable[_items_pb2.GetRecordingRequest, _httpbody_pb2.HttpBody]
@@ -121,6 +132,34 @@ class ItemServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _empty_pb2.Empty:
         """Deletes up to 1,000 items. Deletes none if one does not exist."""
+
+    @_abc_1.abstractmethod
+    def WriteItems(
+        self,
+        request: _items_pb2.WriteItemsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _items_pb2.WriteItemsResponse:
+        """Puts, patches and deletes up to 1,000 items each, for loading in bulk. All are accepted or none, and it returns as
+        soon as they are stored. While 8,000 writes of its sender are pending, it fails with RESOURCE_EXHAUSTED.
+        """
+
+    @_abc_1.abstractmethod
+    def StreamItems(
+        self,
+        request_iterator: _abc.Iterator[_items_pb2.WriteItemsRequest],
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_items_pb2.WriteItemsResponse]:
+        """WriteItems for each message, in order. It reads no further while too many of its writes are pending, and ends at
+        the first message that is refused. gRPC only.
+        """
+
+    @_abc_1.abstractmethod
+    def RetryItems(
+        self,
+        request: _items_pb2.RetryItemsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _jobs_pb2.Job:
+        """Starts a job that tries again the items that have `errors`."""
 
     @_abc_1.abstractmethod
     def GetPicture(

@@ -1,48 +1,66 @@
 """Bytes by key, in a folder or anywhere else that fsspec reaches."""
 
+import logging
 import os
 import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 from fsspec import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
+from crosslens.errors import UnavailableError
+
+logger = logging.getLogger(__name__)
+
 ContentKind: TypeAlias = Literal["thumbnails", "passages", "fetched"]
 CONTENT_KINDS: tuple[ContentKind, ...] = get_args(ContentKind)
+_S3 = {
+    "use_listings_cache": False,  # Other processes write there too.
+    "config_kwargs": {"connect_timeout": 3, "read_timeout": 30, "retries": {"total_max_attempts": 1}},
+}
 
 
 class Blobs:
     def __init__(self, url: str) -> None:
-        self._files, self._root = url_to_fs(url)
+        self._files, self._root = url_to_fs(url, **(_S3 if url.startswith("s3:") else {}))
+        self._local = isinstance(self._files, LocalFileSystem)
+
+    def prepare(self) -> None:
+        """Make the bucket, unless it is there."""
+        if not (self._local or self._do("exists", bucket := self._root.partition("/")[0])):
+            self._do("makedirs", bucket, exist_ok=True)
 
     def read(self, key: str) -> bytes | None:
         try:
-            data: bytes = self._files.cat_file(f"{self._root}/{key}")
+            data: bytes = self._do("cat_file", f"{self._root}/{key}")
         except FileNotFoundError:
             return None
         return data
 
     def exists(self, key: str) -> bool:
-        return bool(self._files.exists(f"{self._root}/{key}"))
+        return bool(self._do("exists", f"{self._root}/{key}"))
 
     def keys_under(self, prefix: str) -> list[str]:
-        return [path.removeprefix(f"{self._root}/") for path in self._files.find(f"{self._root}/{prefix}")]
+        return [path.removeprefix(f"{self._root}/") for path in self._do("find", f"{self._root}/{prefix}")]
 
     def folders_under(self, prefix: str) -> list[str]:
-        found = self._files.glob(f"{self._root}/{prefix}/*")
-        return [f"{prefix}/{path.rpartition('/')[2]}" for path in found]
+        try:
+            found = self._do("ls", f"{self._root}/{prefix}", detail=False)
+        except FileNotFoundError:
+            return []
+        return sorted(f"{prefix}/{path.rstrip('/').rpartition('/')[2]}" for path in found)
 
     def age(self, key: str) -> float:
         """Seconds since it was written."""
-        return time.time() - float(self._files.modified(f"{self._root}/{key}").timestamp())
+        return time.time() - float(self._do("modified", f"{self._root}/{key}").timestamp())
 
     def write(self, key: str, data: bytes, *, durable: bool = False) -> None:
         """Readers see the whole blob or none. A durable blob also outlasts a power cut."""
-        if not isinstance(self._files, LocalFileSystem):
-            self._files.pipe_file(f"{self._root}/{key}", data)
+        if not self._local:
+            self._do("pipe_file", f"{self._root}/{key}", data)
             return
         path = Path(self._root, key)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,11 +78,21 @@ class Blobs:
 
     def delete(self, key: str) -> None:
         with suppress(FileNotFoundError):
-            self._files.rm_file(f"{self._root}/{key}")
+            self._do("rm_file", f"{self._root}/{key}")
 
     def delete_under(self, prefix: str) -> None:
         with suppress(FileNotFoundError):
-            self._files.rm(f"{self._root}/{prefix}", recursive=True)
+            self._do("rm", f"{self._root}/{prefix}", recursive=True)
+
+    def _do(self, method: str, *arguments: object, **options: object) -> Any:
+        """Whatever goes wrong with a remote store is no fault of the item that is being worked on."""
+        try:
+            return getattr(self._files, method)(*arguments, **options)
+        except Exception as error:
+            if self._local or (isinstance(error, FileNotFoundError) and method != "pipe_file"):
+                raise
+            logger.warning("the blob store failed: %r", error)
+            raise UnavailableError("the blob store is not answering") from error
 
 
 def collection_prefix(collection_id: str) -> str:

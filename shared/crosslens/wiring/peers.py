@@ -1,5 +1,6 @@
-"""Stubs for the inner services."""
+"""Stubs for the inner services, with a cluster's deadlines, retries and balancing."""
 
+import json
 from collections.abc import Mapping
 
 from crosslens.internal.v1.duplicates_pb2_grpc import ContentServiceStub
@@ -12,18 +13,61 @@ from crosslens.internal.v1.maintenance_pb2_grpc import MaintenanceServiceStub
 from crosslens.internal.v1.points_pb2_grpc import PointServiceStub
 from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceStub
 from crosslens.internal.v1.text_pb2_grpc import TextServiceStub
+from crosslens.settings import Settings
 from crosslens.v1.collections_pb2_grpc import CollectionServiceStub
 from crosslens.v1.concepts_pb2_grpc import ConceptServiceStub
 from crosslens.v1.duplicates_pb2_grpc import DismissalServiceStub, DuplicateServiceStub
 from crosslens.v1.jobs_pb2_grpc import JobServiceStub
 from crosslens.v1.signals_pb2_grpc import SignalServiceStub
 from crosslens.v1.taggers_pb2_grpc import TaggerServiceStub
-from crosslens.wiring.channels import connect
+from crosslens.wiring.channels import connect_service
+
+# Sending these again changes nothing. A write is sent again only by whoever knows that it is safe.
+_REPEATABLE = [
+    *(
+        {"service": f"crosslens.internal.v1.{name}Service"}
+        for name in ("Image", "Text", "Encoding", "Ranking", "Point")
+    ),
+    *(
+        {"service": "crosslens.internal.v1.LedgerService", "method": method}
+        for method in ("GetSettings", "ReadItems", "ReadRecords", "ListRecords", "FindClosestWords", "Renew")
+    ),
+]
+_ENDLESS = [{"service": "crosslens.internal.v1.MaintenanceService"}, {"service": "crosslens.v1.DuplicateService"}]
+_RETRIES = {
+    "maxAttempts": 3,
+    "initialBackoff": "0.05s",
+    "maxBackoff": "0.5s",
+    "backoffMultiplier": 3,
+    "retryableStatusCodes": ["UNAVAILABLE"],
+}
+_POLICY = {
+    "loadBalancingConfig": [{"round_robin": {}}],
+    "methodConfig": [
+        {"name": [{}], "timeout": "300s"},
+        {"name": _REPEATABLE, "timeout": "120s", "retryPolicy": _RETRIES},
+        {"name": _ENDLESS},
+    ],
+}
+_ACROSS_A_NETWORK = [
+    ("grpc.service_config", json.dumps(_POLICY)),
+    ("grpc.service_config_disable_resolution", 1),
+    ("grpc.dns_min_time_between_resolutions_ms", 2000),
+    ("grpc.min_reconnect_backoff_ms", 5000),  # How long a connection may take to open.
+    # A peer that is frozen or cut off closes no connection.
+    ("grpc.keepalive_time_ms", 5000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
 
 
 class Peers:
-    def __init__(self, addresses: Mapping[str, str], credential: str) -> None:
-        self._channels = channels = {name: connect(address, credential) for name, address in addresses.items()}
+    def __init__(self, addresses: Mapping[str, str], settings: Settings) -> None:
+        options = _ACROSS_A_NETWORK if settings.clustered else []
+        self.channels = channels = {
+            name: connect_service(name, address, settings.credential, options) for name, address in addresses.items()
+        }
         self.intake = IntakeServiceStub(channels["intake"])
         self.image = ImageServiceStub(channels["image"])
         self.text = TextServiceStub(channels["text"])
@@ -43,5 +87,5 @@ class Peers:
         self.jobs = JobServiceStub(channels["index"])
 
     def close(self) -> None:
-        for channel in self._channels.values():
+        for channel in self.channels.values():
             channel.close()

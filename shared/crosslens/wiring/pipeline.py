@@ -2,7 +2,6 @@
 
 import errno
 import logging
-import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -40,7 +39,9 @@ class Pipeline:
         stages = list(_HAS_WORK)
         ahead = stages[stages.index(after) + 1 :] if after else stages
         stage = next((stage for stage in ahead if any(_HAS_WORK[stage](batch, item) for item in batch.items)), INDEX)
-        key = f"{BATCH_PREFIX}/{batch.id}-{uuid.uuid4().hex}"
+        key = (
+            f"{BATCH_PREFIX}/{batch.id}-{stage}"  # One that is handed out again takes the place of the one that waits.
+        )
         self._blobs.write(key, batch.SerializeToString())
         self._queues.send(stage, key)
 

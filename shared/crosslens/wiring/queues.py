@@ -3,17 +3,22 @@
 import threading
 from typing import TYPE_CHECKING
 
+from crosslens.errors import UnavailableError
+from crosslens.settings import Settings
+from crosslens.telemetry.work import headers_to_pass
+
 if TYPE_CHECKING:
     from celery import Celery
 
 DISPATCH, TRAIN, LEARN = "intake.dispatch", "encoding.train", "ranking.learn"
+_REDIS = {"socket_timeout": 10, "socket_connect_timeout": 3, "socket_keepalive": True, "max_retries": 0}
 
 
 class Queues:
     """Celery is imported on first use, since a command that only searches has no need of it."""
 
-    def __init__(self, broker_url: str) -> None:
-        self._broker_url = broker_url
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._app: Celery | None = None
         self._lock = threading.Lock()
 
@@ -24,15 +29,27 @@ class Queues:
             return self._app
 
     def send(self, task: str, *arguments: str | int) -> None:
-        self.app.send_task(task, arguments, queue=task.partition(".")[0], ignore_result=True)
+        """A task that is still waiting when its lease lapses is dropped, since the ledger hands its work out again."""
+        from kombu.exceptions import OperationalError
+
+        expires = self._settings.lease_seconds if self._settings.clustered else None
+        try:
+            queue, headers = task.partition(".")[0], {"headers": headers_to_pass()}
+            self.app.send_task(task, arguments, headers, queue=queue, expires=expires, ignore_result=True)
+        except OperationalError as error:
+            raise UnavailableError("the queue is not answering") from error
 
     def _create_app(self) -> "Celery":
         from celery import Celery
 
         app = Celery("crosslens", set_as_current=False, fixups=[])
         app.conf.update(
-            broker_url=self._broker_url,
-            broker_transport_options={"polling_interval": 0.01},
+            broker_url=self._settings.broker_url,
+            broker_transport_options=_REDIS if self._settings.clustered else {"polling_interval": 0.01},
+            broker_connection_retry_on_startup=True,
+            broker_connection_max_retries=None,
+            broker_channel_error_retry=True,
+            task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
             accept_content=["json"],
             task_ignore_result=True,
             worker_enable_remote_control=False,

@@ -1,13 +1,14 @@
 """What the launcher knows of a service."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import grpc
 
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.settings import Settings
+from crosslens.telemetry.readings import Reading
 from crosslens.wiring.blobs import Blobs
 from crosslens.wiring.peers import Peers
 from crosslens.wiring.pipeline import Pipeline
@@ -25,6 +26,10 @@ class Context:
     queues: Queues
     blobs: Blobs
 
+    @classmethod
+    def connect(cls, settings: Settings, addresses: Mapping[str, str]) -> "Context":
+        return cls(settings, Peers(addresses, settings), Queues(settings), Blobs(settings.blobs_url))
+
     @property
     def pipeline(self) -> Pipeline:
         return Pipeline(self.queues, self.blobs, self.peers.ledger, self.settings.lease_seconds)
@@ -41,6 +46,13 @@ class Service(ABC):
     def tasks(self) -> Tasks:
         """The Celery tasks that it runs, by name."""
         return {}
+
+    def obstacle(self) -> str:
+        """Why it cannot answer calls at the moment, if it cannot."""
+        return ""
+
+    def readings(self) -> Iterable[Reading]:
+        return ()
 
     def warm(self, settings: CollectionSettings) -> None:  # noqa: B027
         """Load now what the first request to such a collection would otherwise wait for."""

@@ -1,5 +1,7 @@
 """Errors as gRPC statuses, and back."""
 
+from collections.abc import Callable
+
 import grpc
 from google.protobuf.duration_pb2 import Duration
 from google.rpc import code_pb2
@@ -23,7 +25,8 @@ def to_status(error: CrosslensError) -> Status:
     return status
 
 
-def to_error(failure: grpc.RpcError) -> CrosslensError:
+def to_error(failure: grpc.RpcError, unanswered: Callable[[str], str]) -> CrosslensError:
+    """`unanswered` makes the message for a call that got no answer, from what gRPC says of it."""
     code, message = failure.code(), failure.details() or ""
     status = rpc_status.from_call(failure)  # type: ignore[arg-type]
     for detail in status.details if status else ():
@@ -32,8 +35,8 @@ def to_error(failure: grpc.RpcError) -> CrosslensError:
             return InvalidArgumentError(violation.field, violation.description)
         if detail.Unpack(retry := RetryInfo()):
             return ResourceExhaustedError(message, retry.retry_delay.seconds)
-    if code in (grpc.StatusCode.CANCELLED, grpc.StatusCode.DEADLINE_EXCEEDED):
-        return UnavailableError(message)
+    if not status and code.name in ("UNAVAILABLE", "CANCELLED", "DEADLINE_EXCEEDED"):
+        return UnavailableError(unanswered(message))
     kinds = {kind.status: kind for kind in CrosslensError.__subclasses__() if kind is not InvalidArgumentError}
     return kinds.get(code.name, CrosslensError)(message)
 

@@ -48,7 +48,7 @@ class Index:
 
     def claim(self, lease_seconds=60):
         with self.database.write() as db:
-            claimed = list(batches.claim(db, lease_seconds))
+            claimed = list(batches.claim(db, lease_seconds, in_flight=3))
         for item in (item for batch in claimed for item in batch.items):
             item.parts.add(vectors=pack_all({SPACE.name: np.array([int(item.record.fields["title"]), 0], np.float32)}))
         return claimed
@@ -111,7 +111,7 @@ def test_only_a_few_batches_are_in_flight_and_a_patch_overtakes_them(index):
     index.apply(index.claim()[0])
     for number in range(10):
         index.put(str(number), number)
-    assert len(index.claim()) == batches.IN_FLIGHT
+    assert len(index.claim()) == 3
     assert index.claim() == []
     index.write(lambda writes: writes.patch([Patch(id="patched", fields=to_struct({"price": 2}))]))
     [batch] = index.claim()

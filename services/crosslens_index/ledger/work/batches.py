@@ -1,10 +1,11 @@
 """Batches of accepted writes, and the leases under which they are worked on."""
 
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem
 from crosslens.v1.jobs_pb2 import Job
@@ -12,12 +13,21 @@ from crosslens_index.ledger import collections, items
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.tables import batches, jobs
 
-IN_FLIGHT = 3
+_SENDER_LANES = 64
 Kind: TypeAlias = Literal["recordings", "media", "texts", "fields"]
 """What an entry needs: the vectors of its recording, its other files or its texts alone, or only its fields set."""
 _SIZES: dict[Kind, int] = {"recordings": 2, "media": 32, "texts": 128, "fields": 256}
 
 Outcome: TypeAlias = Literal["added", "updated", "retried", "removed", "refreshed"]
+
+
+_NEXT_LANE = select(func.min(batches.c.lane)).where(batches.c.lane > bindparam("lane"))
+_OLDEST = (
+    select(batches.c.id, batches.c.job_id, batches.c.lease)
+    .where(batches.c.lane == bindparam("lane"))
+    .order_by(batches.c.id)
+    .limit(bindparam("limit"))
+)
 
 
 class Entry(NamedTuple):
@@ -27,27 +37,30 @@ class Entry(NamedTuple):
     """How the job counts the item if all goes well."""
 
 
-def create(db: Connection, collection_id: str, job_id: int | None, work: Sequence[tuple[Entry, Kind]]) -> None:
+def create(
+    db: Connection, collection_id: str, job_id: int | None, work: Sequence[tuple[Entry, Kind]], sender: str = ""
+) -> None:
     """Each kind has a lane of its own, so quick work overtakes slow."""
     rows = []
     for kind, size in _SIZES.items():
         entries = [entry for entry, needs in work if needs == kind]
-        owner = {"collection_id": collection_id, "job_id": job_id, "lane": _lane(collection_id, job_id, kind)}
-        rows += [owner | {"entries": entries[start : start + size]} for start in range(0, len(entries), size)]
+        owner = {"collection_id": collection_id, "job_id": job_id, "lane": _lane(job_id or collection_id, sender, kind)}
+        pieces = (entries[start : start + size] for start in range(0, len(entries), size))
+        rows += [owner | {"entries": piece, "size": len(piece)} for piece in pieces]
     if rows:
         db.execute(insert(batches), rows)
 
 
-def claim(db: Connection, lease_seconds: float) -> Iterator[Batch]:
+def claim(db: Connection, lease_seconds: float, in_flight: int) -> Iterator[Batch]:
     """Lease each lane's oldest batches, if they were never leased or their lease has lapsed."""
-    now = time.time()
+    now, lane = time.time(), ""
     cancelled = set(db.scalars(select(jobs.c.id).where(jobs.c.state == Job.STATE_CANCELLED)))
-    for lane in db.scalars(select(batches.c.lane).distinct()).all():
-        oldest = select(batches).where(batches.c.lane == lane).order_by(batches.c.id).limit(IN_FLIGHT)
-        for row in db.execute(oldest.with_for_update()).all():
-            if row.lease < now and row.job_id not in cancelled:
-                set_lease(db, row.id, now + lease_seconds)
-                yield _assemble(db, row)
+    while lane := db.scalar(_NEXT_LANE, {"lane": lane}):
+        for batch_id, job_id, lease in db.execute(_OLDEST, {"lane": lane, "limit": in_flight}).all():
+            if lease < now and job_id not in cancelled:
+                free = update(batches).where(batches.c.id == batch_id, batches.c.lease < now)
+                if row := db.execute(free.values(lease=now + lease_seconds).returning(batches)).first():
+                    yield _assemble(db, row)
 
 
 def lock(db: Connection, batch_id: int) -> AnyRow | None:
@@ -56,10 +69,6 @@ def lock(db: Connection, batch_id: int) -> AnyRow | None:
 
 def entries_of(row: AnyRow) -> list[Entry]:
     return [Entry(*entry) for entry in row.entries]
-
-
-def set_lease(db: Connection, batch_id: int, until: float) -> None:
-    db.execute(update(batches).where(batches.c.id == batch_id).values(lease=until))
 
 
 def renew(db: Connection, batch_id: int, until: float) -> None:
@@ -77,10 +86,10 @@ def queued_ids(db: Connection, collection_id: str) -> set[str]:
     return {entry.id for row in rows for entry in entries_of(row)}
 
 
-def waiting(db: Connection, collection_id: str) -> int:
-    """How many writes through the API are still to be worked on."""
-    lanes = batches.c.lane.in_([_lane(collection_id, None, kind) for kind in _SIZES])
-    return db.scalar(select(func.sum(func.json_array_length(batches.c.entries))).where(lanes)) or 0
+def waiting(db: Connection, collection_id: str, sender: str) -> int:
+    """How many of a sender's writes through the API are still to be worked on."""
+    lanes = batches.c.lane.in_([_lane(collection_id, sender, kind) for kind in _SIZES])
+    return db.scalar(select(func.sum(batches.c.size)).where(lanes)) or 0
 
 
 def void_leases(db: Connection) -> None:
@@ -90,11 +99,13 @@ def void_leases(db: Connection) -> None:
 def finish(db: Connection, batch_id: int, left: Sequence[Entry]) -> None:
     """End a batch, or offer it again with the entries that are left."""
     this = batches.c.id == batch_id
-    db.execute(update(batches).where(this).values(entries=left, lease=0) if left else delete(batches).where(this))
+    again = update(batches).where(this).values(entries=left, size=len(left), lease=0)
+    db.execute(again if left else delete(batches).where(this))
 
 
-def _lane(collection_id: str, job_id: int | None, kind: str) -> str:
-    return f"{job_id or collection_id}/{kind}"
+def _lane(owner: int | str, sender: str, kind: str) -> str:
+    """Senders share a bounded number of lanes, so that what may wait is bounded too."""
+    return f"{owner}/{zlib.crc32(sender.encode()) % _SENDER_LANES if sender else ''}/{kind}"
 
 
 def _assemble(db: Connection, row: AnyRow) -> Batch:

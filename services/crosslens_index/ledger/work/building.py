@@ -1,7 +1,7 @@
 """What a job does once it is idle: train each coming signal, fill its vectors, switch, tag, and drop what is old."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection, select
 
@@ -30,12 +30,12 @@ def take_on(db: Connection, job_id: int, settings: CollectionSettings) -> None:
             version.job = job_id
             if version.state == SignalVersion.STATE_FILLING:
                 version.state = SignalVersion.STATE_TRAINED
-    for key, due in list(settings.due_taggers.items()):
-        begun = due.version == (settings.taggers[key].version if key in settings.taggers else 0)
-        if due.job and due.job not in owners and not begun:  # Its job was cancelled, and then deleted.
+    for key, tagger in list(settings.due_taggers.items()):
+        begun = tagger.version == (settings.taggers[key].version if key in settings.taggers else 0)
+        if tagger.job and tagger.job not in owners and not begun:  # Its job was cancelled, and then deleted.
             del settings.due_taggers[key]
-        elif due.job not in owners:
-            due.job = job_id
+        elif tagger.job not in owners:
+            tagger.job = job_id
     collections.save_settings(db, settings)
     if settings.coming or settings.due_taggers or any(version.trained_on for version in settings.signals.values()):
         jobs.change(db, job_id, building=True)
@@ -49,14 +49,20 @@ def start(db: Connection, collection: AnyRow, settings: CollectionSettings) -> J
     return jobs.describe(jobs.get(db, job_id))
 
 
+def due(db: Connection) -> Sequence[AnyRow]:
+    table = tables.jobs
+    idle = table.c.state == Job.STATE_RUNNING, table.c.building, jobs.IDLE, table.c.lease < time.time()
+    return db.execute(select(table).where(*idle)).all()
+
+
 def claim(
     db: Connection, lease_seconds: float, drop_unused: Callable[[CollectionSettings], None], claimed: ClaimResponse
 ) -> None:
+    """No other transaction may write beside this one."""
     table = tables.jobs
-    due = select(table).where(
-        table.c.state == Job.STATE_RUNNING, table.c.building, jobs.IDLE, table.c.lease < time.time()
-    )
-    for job in db.execute(due.with_for_update()).all():
+    for job in due(db):
+        if refreshing.go_on(db, job):
+            continue
         earlier = (table.c.collection_id == job.collection_id) & (table.c.id < job.id)
         busy = select(table.c.id).where(earlier, table.c.state == Job.STATE_RUNNING, ~jobs.IDLE)
         settings = collections.settings_by_id(db, job.collection_id, lock=True)
@@ -96,7 +102,7 @@ def finish_training(db: Connection, training: Training) -> None:
 
 
 def _next_training(db: Connection, job: AnyRow, settings: CollectionSettings) -> Training | None:
-    size = items.count(db, settings.id, searchable=True)
+    size = collections.counts(db, settings.id)[0]
     for name in versions.renew_outgrown(settings, size):
         settings.coming[name].job = job.id
     for name, version in sorted(_own(job, settings).items()):
@@ -133,11 +139,11 @@ def _fill(db: Connection, job: AnyRow, settings: CollectionSettings) -> bool:
     trained = [version for version in _own(job, settings).values() if version.state == SignalVersion.STATE_TRAINED]
     for version in trained:
         version.state = SignalVersion.STATE_FILLING
-    if not (trained and items.count(db, settings.id)):
+    if not (trained and items.any_in(db, settings.id)):
         return False
     jobs.resume(db, job.id)
-    refreshing.refresh_all(db, settings.id, job.id)
-    return True
+    refreshing.begin_all(db, settings.id, job.id)
+    return refreshing.go_on(db, jobs.get(db, job.id))
 
 
 def _switch(db: Connection, job: AnyRow, settings: CollectionSettings) -> bool:

@@ -25,7 +25,7 @@ def create(db: Connection, collection_id: str, order: IngestOrder) -> int:
 
 def find(db: Connection, job_id: int, *, lock: bool = False) -> AnyRow | None:
     query = select(jobs).where(jobs.c.id == job_id)
-    return db.execute(query.with_for_update() if lock else query).first()
+    return db.execute(query.with_for_update(key_share=True) if lock else query).first()
 
 
 def get(db: Connection, job_id: int, *, lock: bool = False) -> AnyRow:

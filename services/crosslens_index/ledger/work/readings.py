@@ -20,7 +20,7 @@ def start(db: Connection, collection_name: str, order: IngestOrder) -> int:
     job_id = jobs.create(db, collection.id, order)
     settings = collections.settings_by_id(db, collection.id, lock=True)
     if order.request.signals:
-        versions.add_named(settings, order.request.signals, items.count(db, collection.id))
+        versions.add_named(settings, order.request.signals, items.any_in(db, collection.id))
     building.take_on(db, job_id, settings)
     return job_id
 
@@ -28,7 +28,7 @@ def start(db: Connection, collection_name: str, order: IngestOrder) -> int:
 def claim(db: Connection, lease_seconds: float) -> Iterator[Reading]:
     now, table = time.time(), tables.jobs
     due = select(table).where(table.c.state == Job.STATE_RUNNING, table.c.reading, table.c.lease < now)
-    for row in db.execute(due.with_for_update()).all():
+    for row in db.execute(due.with_for_update(key_share=True)).all():
         if row.attempt:
             _forget_earlier_attempt(db, row.id)
         jobs.change(db, row.id, attempt=row.attempt + 1, lease=now + lease_seconds)

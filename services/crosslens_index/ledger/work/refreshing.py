@@ -1,18 +1,18 @@
 """Has stored items' vectors and thumbnails made again, by a job."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
 from crosslens import names
 from crosslens.internal.v1.ledger_pb2 import IngestOrder
 from crosslens.v1.jobs_pb2 import IngestRequest, Job
-from crosslens_index.ledger import items
+from crosslens_index.ledger import collections, items
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.work import jobs
 from crosslens_index.ledger.writes import Writes
 
-_CHUNK = 1024
+_CHUNK, _STRETCH = 1024, 4096
 
 
 def job_without_sources(db: Connection, collection: AnyRow) -> int:
@@ -24,19 +24,40 @@ def job_without_sources(db: Connection, collection: AnyRow) -> int:
 
 def start(db: Connection, collection: AnyRow, ids: Sequence[str]) -> Job:
     job_id = job_without_sources(db, collection)
-    chunks = (ids[start : start + _CHUNK] for start in range(0, len(ids), _CHUNK))
-    _refresh(db, collection.id, job_id, (items.load(db, collection.id, chunk, lock=True).values() for chunk in chunks))
+    for first in range(0, len(ids), _CHUNK):
+        writes = Writes(db, collection.id, job_id)
+        writes.refresh(items.load(db, collection.id, ids[first : first + _CHUNK], lock=True).values())
+        jobs.tally(db, job_id, {"total": writes.save()}, ())
+    jobs.tally(db, job_id, {}, ())
     return jobs.describe(jobs.get(db, job_id))
 
 
-def refresh_all(db: Connection, collection_id: str, job_id: int) -> None:
-    """Items that have failed are left to the next reading of their source."""
-    pages = items.pages(db, collection_id, _CHUNK)
-    _refresh(db, collection_id, job_id, ([row for row in rows if row.searchable or row.pending] for rows in pages))
-
-
-def _refresh(db: Connection, collection_id: str, job_id: int, chunks: Iterable[Iterable[items.ItemRow]]) -> None:
-    for rows in chunks:
-        writes = Writes(db, collection_id, job_id)
-        writes.refresh(rows)
+def retry_failed(db: Connection, collection: AnyRow) -> Job:
+    job_id, after = job_without_sources(db, collection), ""
+    while rows := items.page(db, collection.id, after, _CHUNK, faulty=True):
+        writes, after = Writes(db, collection.id, job_id), rows[-1].id
+        writes.retry(rows)
         jobs.tally(db, job_id, {"total": writes.save()}, ())
+    jobs.tally(db, job_id, {}, ())
+    return jobs.describe(jobs.get(db, job_id))
+
+
+def begin_all(db: Connection, collection_id: str, job_id: int) -> None:
+    """Have a job refresh every item, a stretch whenever it is idle, so that no write waits long for it."""
+    jobs.change(db, job_id, building=True, refreshed_to="")
+    jobs.tally(db, job_id, {"total": collections.counts(db, collection_id)[0]}, ())
+
+
+def go_on(db: Connection, job: AnyRow) -> bool:
+    """Queue the next stretch, if there is one. Items that have failed are left to the next reading of their source."""
+    if job.refreshed_to is None:
+        return False
+    after = job.refreshed_to
+    while rows := items.page(db, job.collection_id, after, _STRETCH):
+        writes, after = Writes(db, job.collection_id, job.id), rows[-1].id
+        writes.refresh(row for row in rows if row.searchable or row.pending)
+        if queued := writes.save():
+            jobs.change(db, job.id, refreshed_to=after, total=max(job.total, job.finished + queued))
+            return True
+    jobs.change(db, job.id, refreshed_to=None, total=job.finished)
+    return False

@@ -25,18 +25,17 @@ _sym_db = _symbol_database.Default()
 from crosslens.internal.v1 import ledger_pb2 as crosslens_dot_internal_dot_v1_dot_ledger__pb2
 from crosslens.v1 import items_pb2 as crosslens_dot_v1_dot_items__pb2
 from crosslens.v1 import jobs_pb2 as crosslens_dot_v1_dot_jobs__pb2
-from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"crosslens/internal/v1/intake.proto\x12\x15\x63rosslens.internal.v1\x1a\"crosslens/internal/v1/ledger.proto\x1a\x18\x63rosslens/v1/items.proto\x1a\x17\x63rosslens/v1/jobs.proto\x1a\x1bgoogle/protobuf/empty.proto\"Q\n\x08PutOrder\x12\x33\n\x07request\x18\x01 \x01(\x0b\x32\".crosslens.v1.BatchPutItemsRequest\x12\x10\n\x08\x63onfined\x18\x02 \x01(\x08\x32\x95\x01\n\rIntakeService\x12?\n\x06Ingest\x12\".crosslens.internal.v1.IngestOrder\x1a\x11.crosslens.v1.Job\x12\x43\n\x08PutItems\x12\x1f.crosslens.internal.v1.PutOrder\x1a\x16.google.protobuf.Emptyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"crosslens/internal/v1/intake.proto\x12\x15\x63rosslens.internal.v1\x1a\"crosslens/internal/v1/ledger.proto\x1a\x18\x63rosslens/v1/items.proto\x1a\x17\x63rosslens/v1/jobs.proto\"^\n\x08PutOrder\x12\x30\n\x07request\x18\x01 \x01(\x0b\x32\x1f.crosslens.v1.WriteItemsRequest\x12\x10\n\x08\x63onfined\x18\x02 \x01(\x08\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t2\x9f\x01\n\rIntakeService\x12?\n\x06Ingest\x12\".crosslens.internal.v1.IngestOrder\x1a\x11.crosslens.v1.Job\x12M\n\x08PutItems\x12\x1f.crosslens.internal.v1.PutOrder\x1a .crosslens.v1.WriteItemsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'crosslens.internal.v1.intake_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PUTORDER']._serialized_start=177
-  _globals['_PUTORDER']._serialized_end=258
-  _globals['_INTAKESERVICE']._serialized_start=261
-  _globals['_INTAKESERVICE']._serialized_end=410
+  _globals['_PUTORDER']._serialized_start=148
+  _globals['_PUTORDER']._serialized_end=242
+  _globals['_INTAKESERVICE']._serialized_start=245
+  _globals['_INTAKESERVICE']._serialized_end=404
 # @@protoc_insertion_point(module_scope)

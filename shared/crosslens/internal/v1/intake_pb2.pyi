@@ -25,21 +25,25 @@ class PutOrder(_message.Message):
 
     REQUEST_FIELD_NUMBER: _builtins.int
     CONFINED_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
     confined: _builtins.bool
     """Whether the caller may name only the roots and the addresses that the owner allows."""
+    digest: _builtins.str
+    """The hash of the request as it was sent, if it has an idempotency key."""
     @_builtins.property
-    def request(self) -> _items_pb2.BatchPutItemsRequest:
+    def request(self) -> _items_pb2.WriteItemsRequest:
         """What the caller sent."""
 
     def __init__(
         self,
         *,
-        request: _items_pb2.BatchPutItemsRequest | None = ...,
+        request: _items_pb2.WriteItemsRequest | None = ...,
         confined: _builtins.bool = ...,
+        digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confined", b"confined", "request", b"request"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confined", b"confined", "digest", b"digest", "request", b"request"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,8 +5,8 @@ import warnings
 
 from crosslens.internal.v1 import intake_pb2 as crosslens_dot_internal_dot_v1_dot_intake__pb2
 from crosslens.internal.v1 import ledger_pb2 as crosslens_dot_internal_dot_v1_dot_ledger__pb2
+from crosslens.v1 import items_pb2 as crosslens_dot_v1_dot_items__pb2
 from crosslens.v1 import jobs_pb2 as crosslens_dot_v1_dot_jobs__pb2
-from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -46,7 +46,7 @@ class IntakeServiceStub:
         self.PutItems = channel.unary_unary(
                 '/crosslens.internal.v1.IntakeService/PutItems',
                 request_serializer=crosslens_dot_internal_dot_v1_dot_intake__pb2.PutOrder.SerializeToString,
-                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                response_deserializer=crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.FromString,
                 _registered_method=True)
 
 
@@ -79,7 +79,7 @@ def add_IntakeServiceServicer_to_server(servicer, server):
             'PutItems': grpc.unary_unary_rpc_method_handler(
                     servicer.PutItems,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_intake__pb2.PutOrder.FromString,
-                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+                    response_serializer=crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -136,7 +136,7 @@ class IntakeService:
             target,
             '/crosslens.internal.v1.IntakeService/PutItems',
             crosslens_dot_internal_dot_v1_dot_intake__pb2.PutOrder.SerializeToString,
-            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,8 +6,8 @@ isort:skip_file
 from collections import abc as _abc
 from crosslens.internal.v1 import intake_pb2 as _intake_pb2
 from crosslens.internal.v1 import ledger_pb2 as _ledger_pb2
+from crosslens.v1 import items_pb2 as _items_pb2
 from crosslens.v1 import jobs_pb2 as _jobs_pb2
-from google.protobuf import empty_pb2 as _empty_pb2
 import abc as _abc_1
 import grpc as _grpc
 
@@ -21,7 +21,7 @@ class IntakeServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Ingest: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.IngestOrder, _jobs_pb2.Job]
     """Checks the sources and starts a job that reads them."""
-    PutItems: _grpc.UnaryUnaryMultiCallable[_intake_pb2.PutOrder, _empty_pb2.Empty]
+    PutItems: _grpc.UnaryUnaryMultiCallable[_intake_pb2.PutOrder, _items_pb2.WriteItemsResponse]
     """Keeps the uploaded pictures and hands the items to the ledger."""
 
 class IntakeServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -40,7 +40,7 @@ class IntakeServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _intake_pb2.PutOrder,
         context: _grpc.ServicerContext,
-    ) -> _empty_pb2.Empty:
+    ) -> _items_pb2.WriteItemsResponse:
         """Keeps the uploaded pictures and hands the items to the ledger."""
 
 def add_IntakeServiceServicer_to_server(servicer: IntakeServiceServicer, server: _grpc.Server) -> None: ...

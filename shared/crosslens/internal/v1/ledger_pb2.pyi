@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from crosslens.internal.v1 import records_pb2 as _records_pb2
 from crosslens.v1 import collections_pb2 as _collections_pb2
+from crosslens.v1 import items_pb2 as _items_pb2
 from crosslens.v1 import jobs_pb2 as _jobs_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -55,21 +56,31 @@ class AcceptRequest(_message.Message):
 
     COLLECTION_ID_FIELD_NUMBER: _builtins.int
     RECORDS_FIELD_NUMBER: _builtins.int
+    REST_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
     collection_id: _builtins.str
     """The collection's id."""
+    digest: _builtins.str
+    """The hash of that whole request, if it has an idempotency key."""
     @_builtins.property
     def records(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.Record]:
         """The records."""
+
+    @_builtins.property
+    def rest(self) -> _items_pb2.WriteItemsRequest:
+        """The rest of the request that they came in."""
 
     def __init__(
         self,
         *,
         collection_id: _builtins.str = ...,
         records: _abc.Iterable[_records_pb2.Record] | None = ...,
+        rest: _items_pb2.WriteItemsRequest | None = ...,
+        digest: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rest", b"rest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection_id", b"collection_id", "records", b"records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection_id", b"collection_id", "digest", b"digest", "records", b"records", "rest", b"rest"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -47,7 +47,17 @@ class LedgerServiceStub:
         self.Accept = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/Accept',
                 request_serializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.AcceptRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.FromString,
+                _registered_method=True)
+        self.CheckBacklog = channel.unary_unary(
+                '/crosslens.internal.v1.LedgerService/CheckBacklog',
+                request_serializer=crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.SerializeToString,
                 response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
+        self.RetryItems = channel.unary_unary(
+                '/crosslens.internal.v1.LedgerService/RetryItems',
+                request_serializer=crosslens_dot_v1_dot_items__pb2.RetryItemsRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
                 _registered_method=True)
         self.PatchItems = channel.unary_unary(
                 '/crosslens.internal.v1.LedgerService/PatchItems',
@@ -144,6 +154,20 @@ class LedgerServiceServicer:
 
     def Accept(self, request, context):
         """Stores records, and makes batches of those that are new or changed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckBacklog(self, request, context):
+        """Fails while too many writes of the request's sender are pending in its collection.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RetryItems(self, request, context):
+        """Starts a job that works again on the items that have errors.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -272,7 +296,17 @@ def add_LedgerServiceServicer_to_server(servicer, server):
             'Accept': grpc.unary_unary_rpc_method_handler(
                     servicer.Accept,
                     request_deserializer=crosslens_dot_internal_dot_v1_dot_ledger__pb2.AcceptRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.SerializeToString,
+            ),
+            'CheckBacklog': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckBacklog,
+                    request_deserializer=crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.FromString,
                     response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
+            'RetryItems': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetryItems,
+                    request_deserializer=crosslens_dot_v1_dot_items__pb2.RetryItemsRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_jobs__pb2.Job.SerializeToString,
             ),
             'PatchItems': grpc.unary_unary_rpc_method_handler(
                     servicer.PatchItems,
@@ -409,7 +443,61 @@ class LedgerService:
             target,
             '/crosslens.internal.v1.LedgerService/Accept',
             crosslens_dot_internal_dot_v1_dot_ledger__pb2.AcceptRequest.SerializeToString,
+            crosslens_dot_v1_dot_items__pb2.WriteItemsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckBacklog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.LedgerService/CheckBacklog',
+            crosslens_dot_v1_dot_items__pb2.WriteItemsRequest.SerializeToString,
             google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RetryItems(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.LedgerService/RetryItems',
+            crosslens_dot_v1_dot_items__pb2.RetryItemsRequest.SerializeToString,
+            crosslens_dot_v1_dot_jobs__pb2.Job.FromString,
             options,
             channel_credentials,
             insecure,

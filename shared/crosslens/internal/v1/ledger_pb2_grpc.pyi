@@ -22,8 +22,12 @@ class LedgerServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     GetSettings: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetSettingsRequest, _records_pb2.CollectionSettings]
     """Returns a collection's current settings."""
-    Accept: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.AcceptRequest, _empty_pb2.Empty]
+    Accept: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.AcceptRequest, _items_pb2.WriteItemsResponse]
     """Stores records, and makes batches of those that are new or changed."""
+    CheckBacklog: _grpc.UnaryUnaryMultiCallable[_items_pb2.WriteItemsRequest, _empty_pb2.Empty]
+    """Fails while too many writes of the request's sender are pending in its collection."""
+    RetryItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.RetryItemsRequest, _jobs_pb2.Job]
+    """Starts a job that works again on the items that have errors."""
     PatchItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.BatchPatchItemsRequest, _empty_pb2.Empty]
     """Changes fields."""
     DeleteItems: _grpc.UnaryUnaryMultiCallable[_items_pb2.BatchDeleteItemsRequest, _empty_pb2.Empty]
@@ -73,8 +77,24 @@ class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _ledger_pb2.AcceptRequest,
         context: _grpc.ServicerContext,
-    ) -> _empty_pb2.Empty:
+    ) -> _items_pb2.WriteItemsResponse:
         """Stores records, and makes batches of those that are new or changed."""
+
+    @_abc_1.abstractmethod
+    def CheckBacklog(
+        self,
+        request: _items_pb2.WriteItemsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _empty_pb2.Empty:
+        """Fails while too many writes of the request's sender are pending in its collection."""
+
+    @_abc_1.abstractmethod
+    def RetryItems(
+        self,
+        request: _items_pb2.RetryItemsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _jobs_pb2.Job:
+        """Starts a job that works again on the items that have errors."""
 
     @_abc_1.abstractmethod
     def PatchItems(
