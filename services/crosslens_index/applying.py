@@ -13,7 +13,7 @@ from crosslens.priority import give_way
 from crosslens.records import fields_of
 from crosslens.tensors import unpack_all
 from crosslens.v1.jobs_pb2 import Failure
-from crosslens_index.ledger import collections, contents, items, labels, records, vocabulary
+from crosslens_index.ledger import changes, collections, contents, items, labels, records, vocabulary
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.ledger.work import batches, jobs
@@ -49,7 +49,8 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
         labels.remember(db, claimed.collection_id, [row for row in due if row.id not in relabelled])
         _relabel(db, claimed, relabelled)
         vocabulary.add(db, claimed.collection_id, batch.vocabulary)
-        collections.advance_generation(db, claimed.collection_id, sum(row.searchable for row in due) - searchable)
+        collections.count_searchable(db, claimed.collection_id, sum(row.searchable for row in due) - searchable)
+        changes.record(db, claimed.collection_id, [row.id for row in due], batch.vocabulary)
     batches.finish(db, batch.id, left=[entry for entry in entries if rows[entry.id].pending])
     if claimed.job_id:
         finished = [(entry, rows[entry.id]) for entry in entries if not rows[entry.id].pending]

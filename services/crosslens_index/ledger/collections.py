@@ -81,10 +81,10 @@ def save_settings(db: Connection, settings: CollectionSettings) -> None:
     db.execute(update(collections).where(collections.c.id == settings.id).values(settings=settings.SerializeToString()))
 
 
-def advance_generation(db: Connection, collection_id: str, gained: int = 0) -> None:
-    """`gained` is how many more of its items are searchable than before."""
-    counts = {"generation": collections.c.generation + 1, "searchable": collections.c.searchable + gained}
-    db.execute(update(collections).where(collections.c.id == collection_id).values(counts))
+def count_searchable(db: Connection, collection_id: str, gained: int) -> None:
+    if gained:
+        searchable = collections.c.searchable + gained
+        db.execute(update(collections).where(collections.c.id == collection_id).values(searchable=searchable))
 
 
 def counts(db: Connection, collection_id: str) -> tuple[int, int]:

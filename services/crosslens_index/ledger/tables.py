@@ -93,6 +93,16 @@ vocabulary = Table(
     sqlite_with_rowid=False,
 )
 
+# The items and the words that each of a collection's last generations wrote.
+changes = Table(
+    "changes",
+    metadata,
+    _collection_id(primary_key=True),
+    Column("generation", BigInteger, primary_key=True, autoincrement=False),
+    Column("item_ids", JSON, nullable=False),
+    Column("words", JSON, nullable=False),
+)
+
 jobs = Table(
     "jobs",
     metadata,

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from crosslens.internal.v1.maintenance_pb2 import CheckResponse
 from crosslens.wiring.blobs import collection_prefix, crawls_prefix
-from crosslens_index.ledger import collections, items, records
+from crosslens_index.ledger import changes, collections, items, records
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.work import batches, refreshing
 from crosslens_index.maintenance.holdings import derived_keys, disposable_key, dispose, encoder_keys, is_damaged
@@ -72,7 +72,7 @@ def _check_collection(state: State, db: Connection, collection: AnyRow, report: 
     if ghosts := indexed - queued:
         state.store.replace(collection.id, ghosts, [])
         state.store.flush(collection.id)
-        collections.advance_generation(db, collection.id)
+        changes.record(db, collection.id, ghosts)
         report.repaired.append(f"{label}: {len(ghosts):,} deleted items still had vectors")
     if lacking:
         report.repaired.extend(f"{label}: {len(ids):,} items {what}" for what, ids in lacking.items())

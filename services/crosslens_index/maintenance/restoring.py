@@ -117,7 +117,7 @@ def _restore_ledger(db: Connection, blobs: Blobs, archive: ZipFile, manifest: Ba
     for page in _pages(archive):
         rows = [_row(collection.id, item) for item in page.items]
         items.save(db, collection.id, rows)
-        collections.advance_generation(db, collection.id, sum(row.searchable for row in rows))
+        collections.count_searchable(db, collection.id, sum(row.searchable for row in rows))
         contents.update(db, collection.id, rows)
         labels.remember(db, collection.id, rows)
         if "words" in manifest.settings.signals:

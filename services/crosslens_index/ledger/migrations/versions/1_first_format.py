@@ -156,3 +156,10 @@ def upgrade() -> None:
         sa.Column("uses", sa.BigInteger(), nullable=False),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "changes",
+        sa.Column("collection_id", TEXT, sa.ForeignKey("collections.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("generation", sa.BigInteger(), primary_key=True, autoincrement=False),
+        sa.Column("item_ids", sa.JSON(), nullable=False),
+        sa.Column("words", sa.JSON(), nullable=False),
+    )
