@@ -206,7 +206,7 @@ services:
     expose: [5432]
     shm_size: 256mb
     stop_signal: SIGINT # On SIGTERM it would wait for every client to leave.
-    stop_grace_period: 1m
+    stop_grace_period: 60s
     healthcheck:
       <<: *often
       # Over TCP, since the server that the image runs during set-up answers on a socket.
@@ -228,7 +228,7 @@ services:
     expose: [6333, 6334]
     ulimits:
       nofile: 65536
-    stop_grace_period: 1m
+    stop_grace_period: 60s
     healthcheck:
       <<: *often
       # The image has bash, and neither curl nor wget.
@@ -260,7 +260,7 @@ services:
     volumes: ["s3:/data"]
     networks: [blobs]
     expose: [8333, 18333, 9333, 19333, 8080, 18080, 8888, 18888]
-    stop_grace_period: 30s
+    stop_grace_period: 2s # It stops writing at once, but may then wait 30 s on an idle connection of its own.
     healthcheck:
       <<: *often
       test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:8333/healthz"]

@@ -19,7 +19,6 @@ from deploy.local.processes import ClusterError, Process, find, located
 
 START_SECONDS = 1200
 """The first start downloads the model."""
-STOP_SECONDS = 35
 
 _QDRANT = ("CROSSLENS_QDRANT_URL", "CROSSLENS_QDRANT_API_KEY")
 _NOT_INHERITED = ("CROSSLENS_", "AWS_", "PG", "WEED_")
@@ -149,7 +148,7 @@ class Cluster:
     def stop(self, name: str) -> int | None:
         """As `docker stop` would. Gives the exit code."""
         self._processes[name].ask_to_stop()
-        return self._processes[name].wait(STOP_SECONDS)
+        return self._processes[name].wait(self._layout.replicas[name].service.stop_seconds)
 
     def kill(self, name: str) -> None:
         """SIGKILL, for its children too."""
@@ -158,13 +157,13 @@ class Cluster:
     def close(self) -> None:
         """Services stop before the servers that they write to. An interruption kills whatever is left."""
         try:
+            services = {name: self._layout.replicas[name].service for name in self._processes}
             for ours in (True, False):
-                group = [p for p in self._processes.values() if self._layout.replicas[p.name].service.ours == ours]
-                deadline = time.monotonic() + STOP_SECONDS
-                for process in group:
-                    process.ask_to_stop()
-                for process in group:
-                    process.wait(max(0, deadline - time.monotonic()))
+                group, began = {name: each for name, each in services.items() if each.ours == ours}, time.monotonic()
+                for name in group:
+                    self._processes[name].ask_to_stop()
+                for name, service in group.items():
+                    self._processes[name].wait(max(0, began + service.stop_seconds - time.monotonic()))
         finally:
             for process in self._processes.values():
                 process.kill()

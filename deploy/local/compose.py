@@ -27,6 +27,7 @@ class Service:
     mounts: dict[str, str]
     """The source of each path in the container: a volume's name, a folder, or nothing for a volume of its own."""
     stop_signal: Signals
+    stop_seconds: int
     ours: bool
     """Whether it is a part of Crosslens, and not a server that Crosslens uses."""
 
@@ -63,5 +64,6 @@ def _service(name: str, described: dict[str, Any]) -> Service:
         ports=described["expose"],
         mounts={mount["target"]: mount["source"] or "" for mount in mounts},
         stop_signal=Signals[described.get("stop_signal", "SIGTERM")],
+        stop_seconds=int(described.get("stop_grace_period", "10s").removesuffix("s")),
         ours="build" in described,
     )

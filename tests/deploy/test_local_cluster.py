@@ -119,7 +119,6 @@ def test_data_and_secrets_outlast_the_cluster_and_its_processes_do_not(tmp_path)
     with servers(tmp_path, ["postgres", "s3"]) as second, ledger(second) as db:
         assert db.execute("SELECT * FROM kept").fetchall() == [(7,)]
         assert blobs(second).cat("kept/blob") == b"kept"
-        second.kill("s3")
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux pins processes")
