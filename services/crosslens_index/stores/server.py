@@ -1,12 +1,18 @@
-"""A Qdrant server or cluster, through qdrant-client."""
+"""A Qdrant server or cluster, through qdrant-client. Other replicas of the index may be changing it too."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import json
+import warnings
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from typing import Any
 
+import httpx
 import numpy as np
 from qdrant_client import QdrantClient, models
+from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
+from crosslens.errors import InvalidArgumentError, UnavailableError
 from crosslens.fields import Fields
 from crosslens.filters.tree import EVERYTHING, Filter
 from crosslens.tensors import Array, Dense, Sparse
@@ -27,8 +33,22 @@ from crosslens_index.stores.contract import (
     payloads_of,
     read_point,
 )
-from crosslens_index.stores.payloads import NAMES, IndexType, column_indexes, payload_of
+from crosslens_index.stores.payloads import NAMES, IndexType, Payload, column_indexes, payload_of
 
+TIMEOUT = httpx.Timeout(30, connect=3)
+REQUEST_BYTES = 8 << 20
+"""Well under the 32 MB that a server takes, and few enough points to be applied within the timeout."""
+
+_NUMBER_BYTES = 25
+"""The longest that a float is in JSON, with its comma."""
+_ORDERING = models.WriteOrdering.MEDIUM
+"""Through each shard's leader, so that a write which timed out and the next reach all copies in one order."""
+_INDEXES: dict[IndexType, Any] = {
+    "keyword": models.KeywordIndexParams,
+    "integer": models.IntegerIndexParams,
+    "float": models.FloatIndexParams,
+    "geo": models.GeoIndexParams,
+}
 _PINNED = models.Memory.PINNED
 _QUANTISATIONS: dict[str, models.QuantizationConfig] = {
     "int8": models.ScalarQuantization(
@@ -45,59 +65,79 @@ _QUANTISATIONS: dict[str, models.QuantizationConfig] = {
 }
 
 
+def connect(url: str, api_key: str | None) -> "ServerStore":
+    """Makes no request, so the server need not be up. While it is not, every call raises UnavailableError."""
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Api key is used with an insecure")  # Usual on a private network.
+            client = QdrantClient(
+                url=url,
+                api_key=api_key or None,
+                check_compatibility=False,
+                cloud_inference=True,  # Nothing is sent to be embedded. This spares a search of each request for it.
+                # The server closes a connection that is idle for 5 s, and a request that met that would be lost.
+                limits=httpx.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=2),
+            )
+    except ValueError as error:
+        raise InvalidArgumentError("CROSSLENS_QDRANT_URL", f"{error}; give one such as http://qdrant:6333") from None
+    client.http.client.add_middleware(_send)
+    return ServerStore(client)
+
+
+@dataclass(frozen=True)
+class _Schema:
+    spaces: set[str]
+    quantised: set[str]
+    indexes: set[str]
+
+
 class ServerStore:
+    """A read trusts the schema last seen until it fails. `ensure`, which comes before writes, always looks again."""
+
     def __init__(self, client: QdrantClient) -> None:
         self._client = client
-        self._known: dict[str, set[str]] = {}
-        self._indexes: dict[str, set[str]] = {}
+        self._seen: dict[str, _Schema] = {}
 
     def ensure(self, collection: str, spaces: Sequence[Space]) -> None:
-        missing = [space for space in spaces if not self._has(collection, {space.name})]
-        if collection not in self._known and not self._client.collection_exists(_name(collection)):
-            self._client.create_collection(_name(collection), vectors_config={})
+        schema = self._look(collection) or self._create(collection)
         self._add_indexes(collection, FIXED_INDEXES)
-        for space in missing:
-            self._client.create_vector_name(_name(collection), space.name, _config(space))
-            if space.quantisation:
+        for space in spaces:
+            if space.name not in schema.spaces:
+                self._add_space(collection, space)
+            # A step of its own, so whoever made the space may not have got this far.
+            if space.quantisation and space.name not in schema.quantised:
                 codes = _QUANTISATIONS[space.quantisation]
                 change = models.VectorParamsDiff(quantization_config=codes, memory=models.Memory.COLD)
                 self._client.update_collection(_name(collection), vectors_config={space.name: change})
 
     def spaces(self, collection: str) -> set[str]:
-        if not self._client.collection_exists(_name(collection)):
-            self._known.pop(collection, None)
-            return set()
-        params = self._client.get_collection(_name(collection)).config.params
-        dense = params.vectors if isinstance(params.vectors, dict) else {}
-        names = self._known[collection] = {*dense, *(params.sparse_vectors or ())}
-        return set(names)
+        schema = self._look(collection)
+        return set(schema.spaces) if schema else set()
 
     def drop_space(self, collection: str, name: str) -> None:
         if name in self.spaces(collection):
-            self._client.delete_vector_name(_name(collection), name)
-            self._known.pop(collection, None)
+            with _unless(lambda: name not in self.spaces(collection)):
+                _applied(self._client.delete_vector_name(_name(collection), name, ordering=_ORDERING))
+            self._seen.pop(collection, None)
 
     def drop(self, collection: str) -> None:
-        self._client.delete_collection(_name(collection))
-        self._known.pop(collection, None)
-        self._indexes.pop(collection, None)
+        with _unless(lambda: not self._look(collection)):
+            self._client.delete_collection(_name(collection))
+        self._seen.pop(collection, None)
 
     def replace(self, collection: str, items: Collection[str], points: Sequence[Point]) -> None:
         payloads, indexes = payloads_of(points)
         self._add_indexes(collection, indexes)
-        made = [
-            models.PointStruct(id=p.id, vector={name: _to_qdrant(v) for name, v in p.vectors.items()}, payload=payload)
-            for p, payload in zip(points, payloads, strict=True)
-        ]
-        if made:
-            self._client.upsert(_name(collection), made)
+        for request in _requests(points, payloads):
+            _applied(self._client.upsert(_name(collection), request, ordering=_ORDERING))
         kept = [{"has_id": [p.id for p in points]}] if points else []
-        self._client.delete(_name(collection), _where(conditions.parts(items) | {"must_not": kept}))
+        leftovers = _where(conditions.parts(items) | {"must_not": kept})
+        _applied(self._client.delete(_name(collection), leftovers, ordering=_ORDERING))
 
     def set_fields(self, collection: str, item: str, fields: Fields) -> None:
-        payload = payload_of(item, fields)
+        payload, parts = payload_of(item, fields), _where(conditions.parts([item]))
         self._add_indexes(collection, column_indexes([payload]))
-        self._client.set_payload(_name(collection), payload, _where(conditions.parts([item])))
+        _applied(self._client.set_payload(_name(collection), payload, parts, ordering=_ORDERING))
 
     def flush(self, collection: str) -> None:
         """Each write has waited until the server logged and applied it."""
@@ -112,12 +152,13 @@ class ServerStore:
         filter: Filter = EVERYTHING,
         left_out: Collection[str] = (),
     ) -> list[Match]:
-        if not self._has(collection, space.names):
+        if not limit or not self._has(collection, space.names):  # A server refuses a limit of 0.
             return []
         only = conditions.parts(items, filter, left_out)
         passing, wanted = _where(only) if only else None, space.candidates(limit)
         if space.rescored and items is not None:
-            wanted = max(limit, self._client.count(_name(collection), passing).count)
+            with self._unless_dropped(collection):
+                wanted = max(limit, self._client.count(_name(collection), passing).count)
         params = models.SearchParams(
             hnsw_ef=max(wanted, SEARCH_BREADTH),
             exact=items is not None,
@@ -126,7 +167,7 @@ class ServerStore:
             # Without a corpus, IDF would go on counting deleted points.
             idf=models.IdfCorpusParams(corpus=models.Filter()) if space.idf else None,
         )
-        with self._unless_dropped(collection, space):
+        with self._unless_dropped(collection, space.names):
             found = self._client.query_points(
                 _name(collection),
                 _to_qdrant(query),
@@ -141,30 +182,34 @@ class ServerStore:
         return []
 
     def heads(self, collection: str, filter: Filter, limit: int, items: Collection[str] | None = None) -> list[Match]:
-        if not self._client.collection_exists(_name(collection)):
-            return []
-        only = _where(conditions.heads(items, filter))
-        found: list[Any] = self._client.scroll(_name(collection), only, limit, with_payload=[ITEM, PIECE])[0]
+        found: list[Any] = []
+        if limit and self._has(collection):
+            with self._unless_dropped(collection):
+                only = _where(conditions.heads(items, filter))
+                found = self._client.scroll(_name(collection), only, limit, with_payload=[ITEM, PIECE])[0]
         return [Match(head.payload[ITEM], head.payload[PIECE], 0) for head in found]
 
     def field_names(self, collection: str, limit: int) -> list[str]:
-        if not self._client.collection_exists(_name(collection)):
-            return []
-        # Without a filter, a facet would go on counting deleted points.
-        found = self._client.facet(_name(collection), NAMES, _where(conditions.heads(None, EVERYTHING)), limit)
-        return [str(hit.value) for hit in found.hits if hit.count]
+        if limit and self._has(collection):
+            # A facet needs its index, which a new collection gets before its first point.
+            with _unless(lambda: not (schema := self._look(collection)) or NAMES not in schema.indexes):
+                # Without a filter, a facet would go on counting deleted points.
+                found = self._client.facet(_name(collection), NAMES, _where(conditions.heads(None, EVERYTHING)), limit)
+                return [str(hit.value) for hit in found.hits if hit.count]
+        return []
 
     def sample(self, collection: str, space: Space, size: int) -> list[str]:
-        if not self._has(collection, space.names):
-            return []
-        having = models.Filter(must=[models.HasVectorCondition(has_vector=space.name)])
-        records, _ = self._client.scroll(_name(collection), having, limit=size, with_payload=False)
-        return [str(record.id) for record in records]
+        found: list[Any] = []
+        if size and self._has(collection, space.names):
+            with self._unless_dropped(collection, space.names):
+                having = models.Filter(must=[models.HasVectorCondition(has_vector=space.name)])
+                found = self._client.scroll(_name(collection), having, limit=size, with_payload=False)[0]
+        return [str(record.id) for record in found]
 
     def dense_vectors(self, collection: str, space: Space, points: Sequence[str]) -> list[tuple[str, Dense]]:
         found: list[Any] = []
         if points and self._has(collection, space.names):
-            with self._unless_dropped(collection, space):
+            with self._unless_dropped(collection, space.names):
                 found = self._client.retrieve(_name(collection), points, [ITEM], [space.name])
         return [(each.payload[ITEM], np.array(each.vector[space.name], np.float32)) for each in found if each.vector]
 
@@ -183,30 +228,112 @@ class ServerStore:
 
     def _scroll(self, collection: str, only: models.Filter | None, *, with_vector: bool) -> Iterator[Any]:
         name, offset, shown = _name(collection), None, [ITEM, PART, PIECE]
-        while self._client.collection_exists(name):
-            found, offset = self._client.scroll(name, only, SCROLL_PAGE, None, offset, shown, with_vector)
-            yield from found
-            if offset is None:
-                return
+        if self._has(collection):
+            with self._unless_dropped(collection):
+                while True:
+                    found, offset = self._client.scroll(name, only, SCROLL_PAGE, None, offset, shown, with_vector)
+                    yield from found
+                    if offset is None:
+                        return
+
+    def _look(self, collection: str) -> _Schema | None:
+        with _unless(lambda: not self._client.collection_exists(_name(collection))):
+            found = self._client.get_collection(_name(collection))
+            params = found.config.params
+            dense = params.vectors if isinstance(params.vectors, dict) else {}
+            quantised = {name for name, each in dense.items() if each.quantization_config}
+            schema = _Schema({*dense, *(params.sparse_vectors or ())}, quantised, set(found.payload_schema))
+            self._seen[collection] = schema
+            return schema
+        self._seen.pop(collection, None)
+        return None
+
+    def _create(self, collection: str) -> _Schema:
+        """Its shards and copies are as many as the server's settings say."""
+        # Strict mode, which Qdrant Cloud turns on, would refuse a filter on a column that got no index.
+        lenient = models.StrictModeConfig(enabled=False)
+        with _unless(lambda: self._client.collection_exists(_name(collection))):
+            self._client.create_collection(_name(collection), vectors_config={}, strict_mode_config=lenient)
+        return self._existing(collection)
+
+    def _existing(self, collection: str) -> _Schema:
+        if schema := self._seen.get(collection) or self._look(collection):
+            return schema
+        raise UnavailableError(f"Qdrant has no collection {_name(collection)} at the moment")
+
+    def _add_space(self, collection: str, space: Space) -> None:
+        with _unless(lambda: space.name in self.spaces(collection)):
+            _applied(self._client.create_vector_name(_name(collection), space.name, _config(space), ordering=_ORDERING))
 
     def _add_indexes(self, collection: str, wanted: Mapping[str, IndexType]) -> None:
-        if collection not in self._indexes:
-            self._indexes[collection] = set(self._client.get_collection(_name(collection)).payload_schema)
-        for key, type in indexes_to_add(self._indexes[collection], wanted).items():
-            self._client.create_payload_index(_name(collection), key, models.PayloadSchemaType(type))
-            self._indexes[collection].add(key)
+        """As on Edge: mapped from disk, and without graph links for each value. To add one twice does no harm."""
+        present = self._existing(collection).indexes
+        for key, type in indexes_to_add(present, wanted).items():
+            params = _INDEXES[type](type=type, enable_hnsw=False, memory=models.Memory.CACHED)
+            _applied(self._client.create_payload_index(_name(collection), key, params, ordering=_ORDERING))
+            present.add(key)
 
-    def _has(self, collection: str, names: set[str]) -> bool:
-        return names <= self._known.get(collection, set()) or names <= self.spaces(collection)
+    def _has(self, collection: str, names: Collection[str] = ()) -> bool:
+        return _holds(self._seen.get(collection), names) or _holds(self._look(collection), names)
 
-    @contextmanager
-    def _unless_dropped(self, collection: str, space: Space) -> Iterator[None]:
-        """A read may fail because its space has just gone, and has then found nothing."""
-        try:
-            yield
-        except Exception:
-            if space.names <= self.spaces(collection):
-                raise
+    def _unless_dropped(self, collection: str, names: Collection[str] = ()) -> AbstractContextManager[None]:
+        """A read may fail because its collection or space has just gone, and has then found nothing."""
+        return _unless(lambda: not _holds(self._look(collection), names))
+
+
+def _holds(schema: _Schema | None, names: Collection[str]) -> bool:
+    return schema is not None and schema.spaces.issuperset(names)
+
+
+@contextmanager
+def _unless(excused: Callable[[], bool]) -> Iterator[None]:
+    """Let a refusal pass if the server's state explains it, as when another replica has just made the same change."""
+    try:
+        yield
+    except (UnexpectedResponse, ValueError, KeyError):  # The last two are local mode's.
+        if not excused():
+            raise
+
+
+def _send(request: httpx.Request, send: Callable[[httpx.Request], httpx.Response]) -> httpx.Response:
+    """Whatever is no fault of the request makes its items wait, and not fail."""
+    request.extensions["timeout"] = TIMEOUT.as_dict()
+    server = f"Qdrant at {request.url.netloc.decode()}"
+    try:
+        response = send(request)
+    except ResponseHandlingException as error:
+        if isinstance(error.source, httpx.TransportError):
+            raise UnavailableError(f"{server} does not answer: {error.source}") from error
+        raise
+    if response.status_code in (401, 403):
+        raise UnavailableError(f"{server} refuses the key; check CROSSLENS_QDRANT_API_KEY")
+    if response.status_code in (408, 429) or response.is_server_error:
+        raise UnavailableError(f"{server} answers {response.status_code}: {response.text[:200]}")
+    return response
+
+
+def _applied(result: models.UpdateResult) -> None:
+    """A server that tires of waiting for a write says so with a status of 200."""
+    if result.status == models.UpdateStatus.WAIT_TIMEOUT:
+        raise UnavailableError("Qdrant is behind with its writes")
+
+
+def _requests(points: Sequence[Point], payloads: Sequence[Payload]) -> Iterator[list[models.PointStruct]]:
+    by_item = {point.item: payload for point, payload in zip(points, payloads, strict=True)}
+    payload_bytes = {item: len(json.dumps(payload)) for item, payload in by_item.items()}
+    request: list[models.PointStruct] = []
+    room = REQUEST_BYTES
+    for point, payload in zip(points, payloads, strict=True):
+        numbers = sum(2 * len(v.values) if isinstance(v, Sparse) else len(v) for v in point.vectors.values())
+        size = payload_bytes[point.item] + _NUMBER_BYTES * numbers
+        if request and size > room:
+            yield request
+            request, room = [], REQUEST_BYTES
+        vectors = {name: _to_qdrant(vector) for name, vector in point.vectors.items()}
+        request.append(models.PointStruct(id=point.id, vector=vectors, payload=payload))
+        room -= size
+    if request:
+        yield request
 
 
 def _name(collection: str) -> str:
