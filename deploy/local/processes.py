@@ -26,7 +26,7 @@ _PACKAGES = {
     "redis-cli": "Redis (Debian: redis-server)",
     "redis-server": "Redis (Debian: redis-server)",
     "taskset": "util-linux",
-    "weed": "SeaweedFS, with `micromamba create -y -p .tools/conda -c conda-forge seaweedfs`",
+    "weed": "SeaweedFS, with `micromamba create -y -p .tools/conda -c conda-forge seaweedfs=4.18`",
 }
 
 
