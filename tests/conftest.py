@@ -6,7 +6,10 @@ import pytest
 from hypothesis import settings
 
 from crosslens.client import Client
+from tests import clusters
 from tests.product import DEMO, Home, Server
+
+collect_ignore = [] if clusters.WANTED else ["cluster"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -14,8 +17,12 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    roots = ("--root", tmp_path_factory.getbasetemp(), "--root", DEMO.parent)
-    with Server(Home(tmp_path_factory.mktemp("served") / "home"), *roots) as running:
+    folder, base = tmp_path_factory.mktemp("served"), tmp_path_factory.getbasetemp()
+    with (
+        clusters.ClusterServer(folder, base, DEMO.parent)
+        if clusters.WANTED
+        else Server(Home(folder / "home"), "--root", base, "--root", DEMO.parent)
+    ) as running:
         yield running
 
 
@@ -60,3 +67,9 @@ def album(tmp_path):
 @pytest.fixture
 def ingest(server, name):
     return lambda *arguments, exits=0: server.home.json("ingest", *arguments, "-c", name, exits=exits)
+
+
+def pytest_collection_modifyitems(items):
+    """On a cluster, a test that needs no server would only repeat itself."""
+    if clusters.WANTED:
+        items[:] = [item for item in items if "server" in item.fixturenames or item.path.parent.name == "cluster"]

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from fsspec import url_to_fs
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "demo/photos"
@@ -50,9 +51,23 @@ class Home:
     def json(self, *arguments, exits=0):
         return json.loads(self.run(*arguments, "--json", exits=exits).stdout)
 
+    @property
+    def blobs(self):
+        """The file system that holds the blobs, and their folder in it."""
+        if url := self.environment.get("CROSSLENS_BLOBS_URL"):
+            names = {"endpoint_url": "ENDPOINT_URL", "key": "ACCESS_KEY_ID", "secret": "SECRET_ACCESS_KEY"}
+            options = {option: self.environment[f"AWS_{name}"] for option, name in names.items()}
+            return url_to_fs(url, use_listings_cache=False, **options)
+        return url_to_fs(str(self.folder / "blobs"))
+
+    def find_blobs(self, pattern):
+        files, root = self.blobs
+        return files.glob(f"{root}/{pattern}", detail=True)
+
     def inferences(self):
         """Differs after any run of the model on an item, since each run writes its result to the cache."""
-        return {path: path.stat().st_mtime_ns for path in self.folder.glob("blobs/features/*/*/*/[!.]*")}
+        found = self.find_blobs("features/*/*/*/[!.]*")
+        return {path: facts.get("mtime") or facts["LastModified"] for path, facts in found.items()}
 
 
 class Server:

@@ -52,10 +52,11 @@ class Vectors:
                 part.ClearField("features")
 
     def encoders(self, settings: CollectionSettings, stored: StoredVector) -> SignalEncoders:
-        key = (settings.id, stored.version) if stored.signal.trained else (settings.model, stored.signal)
+        model = stored.vector.extraction.model or settings.model
+        key = (settings.id, stored.version) if stored.signal.trained else (model, stored.signal)
         with self._lock:
             if key not in self._kept:
-                encoders, name = SignalEncoders(stored.signal, settings.model), stored.signal_name
+                encoders, name = SignalEncoders(stored.signal, model), stored.signal_name
                 if stored.signal.trained:
                     saved = self._blobs.read(encoders_key(settings.id, stored.version))
                     archives.load(encoders.learners, saved, name, f"mend it with: crosslens signals train {name}")

@@ -1,11 +1,13 @@
 """Puts the gateway together."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import grpc
 
 from crosslens.internal.v1.maintenance_pb2_grpc import add_MaintenanceServiceServicer_to_server
+from crosslens.telemetry.readings import Reading
 from crosslens.v1.collections_pb2_grpc import add_CollectionServiceServicer_to_server
 from crosslens.v1.concepts_pb2_grpc import add_ConceptServiceServicer_to_server
 from crosslens.v1.duplicates_pb2_grpc import (
@@ -28,18 +30,37 @@ from crosslens_gateway.servicers.jobs import JobServicer
 from crosslens_gateway.servicers.relay import Relay
 from crosslens_gateway.servicers.search import SearchServicer
 
+if TYPE_CHECKING:
+    from crosslens_gateway.bulk.consumer import Consumer
+
 
 class GatewayService(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.keyring = Keyring(context.peers.keyring)
         self._search = SearchServicer(context)
+        self._bulk: Consumer | None = None
 
     def register(self, server: grpc.Server) -> None:
         """The private port is the home's owner's, who may do and name anything."""
         add_servicers(self._servicers(confined=False), server)
         maintenance: Any = Relay(self.context.peers.maintenance)
         add_MaintenanceServiceServicer_to_server(maintenance, server)
+
+    def start_working(self) -> None:
+        if url := self.context.settings.bulk_url:
+            from crosslens_gateway.bulk.consumer import Consumer  # It needs the extra.
+
+            items = ItemServicer(self.context, confined=True)
+            self._bulk = Consumer(url, partial(items.WriteItems, context=None), self.context.peers.ledger.CheckBacklog)
+
+    def readings(self) -> Iterator[Reading]:
+        if self._bulk:
+            yield Reading("bulk_tasks", "Tasks that wait, or were refused.", "queue", self._bulk.queues.lengths())
+
+    def stop_working(self) -> None:
+        if self._bulk:
+            self._bulk.stop()
 
     def public_servicers(self) -> dict[str, Guarded]:
         return {name: Guarded(self.context, name, each) for name, each in self._servicers(confined=True).items()}

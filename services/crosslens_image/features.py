@@ -32,7 +32,7 @@ def describers(extractions: Iterable[Extraction], model: str) -> dict[str, Descr
 
 def _describer(extraction: Extraction, model: str) -> Describer:
     *preparing, last = extraction.steps
-    *preparers, extractor = built = [EXTRACTORS.get(step, model) for step in extraction.steps]
+    *preparers, extractor = built = [EXTRACTORS.get(step, extraction.model or model) for step in extraction.steps]
     marks = [*(step.name for step in preparing), *(value for step in extraction.steps for value in step.values)]
     version = "-".join(map(str, [*marks, *(stage.version for stage in built)]))
     return Describer(extractor, preparers, f"{last.name}/{version}")

@@ -81,7 +81,7 @@ def _write(
         if row.record is None:
             replaced.append(row.id)
             row.searchable, row.errors = False, []
-        elif row.needs_vectors:
+        elif row.needs_vectors and not (row.searchable and fresh[row.id].faulted):
             item = fresh[row.id]
             records.learn(row.record, item.record)
             replaced.append(row.id)
@@ -89,6 +89,8 @@ def _write(
             row.searchable = bool(item.parts)
             row.errors = list(item.errors) or ([] if item.parts else ["it has no text and no picture to be found by"])
         else:
+            if row.needs_vectors:  # Its old vectors are better than none.
+                row.errors = list(fresh[row.id].errors)
             store.set_fields(settings.id, row.id, from_struct(fields_of(row.record)))
         row.indexed_revision = row.revision
     if replaced:

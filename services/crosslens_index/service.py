@@ -97,8 +97,6 @@ class IndexService(Service):
 def _open_store(settings: Settings) -> VectorStore:
     if settings.qdrant_url is None:
         return EdgeStore(settings.home / "vectors")
-    from qdrant_client import QdrantClient  # It takes most of a second to import.
+    from crosslens_index.stores.server import connect  # qdrant-client takes most of a second to import.
 
-    from crosslens_index.stores.server import ServerStore
-
-    return ServerStore(QdrantClient(settings.qdrant_url, api_key=settings.qdrant_api_key))
+    return connect(settings.qdrant_url, settings.qdrant_api_key)

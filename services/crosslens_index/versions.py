@@ -33,7 +33,8 @@ def put(settings: CollectionSettings, name: str, given: Sequence[str], filled: b
     for extraction in signal_of(stages).extractions:
         if extraction.medium == "vector" and (wanted := extraction.steps[0].values[0]) not in settings.given_lengths:
             raise InvalidArgumentError(field, f'no item has been given a vector "{wanted}"; import some first')
-    if name in settings.signals and tuple(settings.signals[name].stages) == stages:
+    changing = settings.coming_model and signal_of(stages).of_model
+    if name in settings.signals and tuple(settings.signals[name].stages) == stages and not changing:
         settings.coming.pop(name, None)
         return
     if len({name, *settings.signals, *settings.coming}) > limits.SIGNALS:
@@ -42,7 +43,7 @@ def put(settings: CollectionSettings, name: str, given: Sequence[str], filled: b
     version = _new_version(settings, stages)
     if signal_of(stages).trained:
         version.state = SignalVersion.STATE_UNTRAINED
-    elif filled:
+    elif filled or changing:
         version.state = SignalVersion.STATE_TRAINED
     (settings.coming if version.state else settings.signals)[name].CopyFrom(version)
 
@@ -97,6 +98,39 @@ def renew_outgrown(settings: CollectionSettings, size: int) -> list[str]:
     return outgrown
 
 
+def change_model(settings: CollectionSettings, model: str, dimensions: int) -> None:
+    """Give each signal that uses the model a coming version that uses this one. The one in use calls that off."""
+    settings.coming_model, settings.coming_dimensions = ("", 0) if model == settings.model else (model, dimensions)
+    for name, version in {**settings.signals, **settings.coming}.items():
+        if signal_at(version).of_model and version.model != settings.coming_model:
+            put(settings, name, list(version.stages), True, "model")
+
+
+def switch(settings: CollectionSettings, name: str) -> bool:
+    """Put a coming signal to use. Returns whether it replaced a version."""
+    replaced, version = name in settings.signals, settings.coming[name]
+    version.state, version.job = SignalVersion.STATE_UNSPECIFIED, 0
+    settings.signals[name].CopyFrom(version)
+    del settings.coming[name]
+    return replaced
+
+
+def switch_model(settings: CollectionSettings) -> bool:
+    """Put the coming model to use, if its signals are all filled or have too little to train on. Returns whether."""
+    its = {name: version for name, version in settings.coming.items() if version.model}
+    settled = (each.state == SignalVersion.STATE_FILLED or (each.problem and not each.job) for each in its.values())
+    if not (settings.coming_model and all(settled)):
+        return False
+    for name, version in its.items():
+        version.model = ""
+        settings.signals.pop(name, None)
+        if version.state == SignalVersion.STATE_FILLED:
+            switch(settings, name)
+    settings.model, settings.dimensions = settings.coming_model, settings.coming_dimensions
+    settings.coming_model, settings.coming_dimensions = "", 0
+    return True
+
+
 def remove(settings: CollectionSettings, name: str) -> None:
     settings.signals.pop(name, None)
     settings.coming.pop(name, None)
@@ -105,7 +139,8 @@ def remove(settings: CollectionSettings, name: str) -> None:
 
 def _new_version(settings: CollectionSettings, stages: Sequence[str]) -> SignalVersion:
     settings.last_version += 1
-    return SignalVersion(version=settings.last_version, stages=stages)
+    model = settings.coming_model if signal_of(tuple(stages)).of_model else ""
+    return SignalVersion(version=settings.last_version, stages=stages, model=model)
 
 
 def _checked(name: str, given: Sequence[str], field: str) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ def extract_batch(
     parts = [pair for item in batch.items for pair in _parts(context, listener, settings, item)]
     texts = []
     for extraction in item_extractions(settings, "text"):
-        extractor = stages.get(extraction.steps[0], settings.model)
+        extractor = stages.get(extraction.steps[0], extraction.model or settings.model)
         wanting = _seen(batch, extractor.reads) if extractor.reads else parts
         wanting = [pair for pair in wanting if not (extractor.stands_in_for_pictures and _is_picture(pair[0]))]
         texts += [text for _, content in wanting for text in content.texts if isinstance(extractor, Terms)]

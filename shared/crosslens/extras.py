@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from crosslens.errors import FailedPreconditionError
 
-_MODULES = {
+EXTRAS = {
     "surf": ["mahotas"],
     "ocr": ["rapidocr"],
     "speech": ["faster_whisper"],
@@ -14,7 +14,7 @@ _MODULES = {
 
 
 def has_extra(extra: str) -> bool:
-    return all(find_spec(module) for module in _MODULES[extra])
+    return all(find_spec(module) for module in EXTRAS[extra])
 
 
 def lacking_extra(what: str, extra: str) -> str:

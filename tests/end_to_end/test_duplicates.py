@@ -49,15 +49,15 @@ def test_a_burst_is_similar_whatever_becomes_of_the_kept_verdicts(server, name, 
     for degrees in 0, 3:
         (folder / f"{degrees}.jpg").write_bytes(as_jpeg(ImageOps.crop(scene.rotate(degrees), 20)))
     ingest(folder)
-    before = set(server.home.folder.glob("blobs/collections/*/comparisons"))
+    before = set(server.home.find_blobs("collections/*/comparisons"))
     [burst] = collection.duplicates.list().groups
     assert (burst.kind, len(burst.items)) == ("similar", 2)
 
-    [kept] = set(server.home.folder.glob("blobs/collections/*/comparisons")) - before
+    [kept] = set(server.home.find_blobs("collections/*/comparisons")) - before
     server.home.run("backup", tmp_path / "saved.zip", "-c", name)
     server.home.run("restore", tmp_path / "saved.zip", "-c", f"{name}2")
     assert [each["kind"] for each in server.home.json("duplicates", "-c", f"{name}2")["groups"]] == ["similar"]
-    kept.write_bytes(b"\xff damaged")
+    server.home.blobs[0].pipe_file(kept, b"\xff damaged")
     (folder / "cat.jpg").write_bytes(photo("cat"))
     ingest(folder)
     assert list(collection.duplicates.list().groups) == [burst]

@@ -43,13 +43,13 @@ def test_patched_title_changes_the_words_and_keeps_the_picture(collection, serve
 
 
 def test_put_with_fewer_pictures_leaves_no_old_part_or_file(collection, server):
-    originals = set(server.home.folder.glob("blobs/collections/*/originals/*"))
+    originals = set(server.home.find_blobs("collections/*/originals/*"))
     collection.put(new_item("a", pictures=[photo("coins"), photo("cat")]))
     collection.put(new_item("a", pictures=[photo("coins")]))
     assert collection.search(image=photo("cat")).hits[0].signals["semantic"] < 0.8
-    assert len(set(server.home.folder.glob("blobs/collections/*/originals/*")) - originals) == 1
+    assert len(set(server.home.find_blobs("collections/*/originals/*")) - originals) == 1
     collection.delete("a")
-    assert set(server.home.folder.glob("blobs/collections/*/originals/*")) == originals
+    assert set(server.home.find_blobs("collections/*/originals/*")) == originals
 
 
 def test_item_that_is_read_changed_and_put_back_keeps_its_picture(collection):

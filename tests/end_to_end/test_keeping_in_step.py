@@ -84,12 +84,12 @@ def test_prune_removes_only_what_has_gone_from_that_source(ingest, collection, a
     folder, paths = album
     shop = rows(tmp_path / "shop.csv", [1, 2])
     ingest(folder, shop)
-    thumbnails = len(list(server.home.folder.glob("blobs/collections/*/thumbnails/*/*")))
+    thumbnails = len(list(server.home.find_blobs("collections/*/thumbnails/*/*")))
     os.unlink(paths["cat"])
     rows(shop, [1])
     assert ingest(folder)["removed"] == 0
     assert ingest(folder, "--prune") == NOTHING | {"removed": 1, "unchanged": 9}
-    assert len(list(server.home.folder.glob("blobs/collections/*/thumbnails/*/*"))) == thumbnails - 1
+    assert len(list(server.home.find_blobs("collections/*/thumbnails/*/*"))) == thumbnails - 1
     assert collection.get("2")
     assert ingest(shop, "--prune") == NOTHING | {"removed": 1, "unchanged": 1}
     with pytest.raises(NotFoundError):

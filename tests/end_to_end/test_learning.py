@@ -131,9 +131,6 @@ def test_labels_follow_renamed_files_and_travel_to_another_home(
     assert rights == {"0005", "0100"}
 
     (labels := tmp_path / "labels.jsonl").write_text(server.home.run("concepts", "export", "-c", name).stdout)
-    shutil.copytree(
-        server.home.folder / "blobs/features/picture-embedding", home.folder / "blobs/features/picture-embedding"
-    )
     home.run("ingest", shutil.copytree(folder, tmp_path / "elsewhere"))
     home.run("concepts", "import", labels)
     assert home.json("concepts", "save", "cat")["lesson"]["tagged"] == 5

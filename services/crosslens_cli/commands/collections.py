@@ -9,7 +9,7 @@ import click
 from crosslens.as_json import to_json
 from crosslens.v1.collections_pb2 import Collection, ListCollectionsResponse, Source, Tuning
 from crosslens_cli import options
-from crosslens_cli.following import follow
+from crosslens_cli.following import exit_after, follow, run_job
 from crosslens_cli.query_options import named_number
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import local_time, say, show_table
@@ -54,6 +54,16 @@ def create(name: str, model: str, signals: list[str], as_json: bool, server: str
     """Create a collection with its own model or signals. Ingesting creates one with the defaults."""
     with open_session(server) as session:
         _show(session.client.create_collection(name, model=model, signals=signals), as_json)
+
+
+@collections.command("change-model")
+@click.argument("name")
+@click.argument("model")
+@options.as_json
+@options.server
+def change_model(name: str, model: str, as_json: bool, server: str | None) -> None:
+    """Move a collection to another model, while it is searched and written to. The model in use calls that off."""
+    exit_after(run_job(server, lambda client: client.collection(name).change_model(model), as_json))
 
 
 @collections.command()
@@ -126,6 +136,7 @@ def _show(collection: Collection, as_json: bool) -> None:
             ("signals", ",".join(collection.signals)),
             *([("coming", ",".join(collection.coming_signals))] if collection.coming_signals else []),
             ("model", collection.model),
+            *([("changing to", collection.coming_model)] if collection.coming_model else []),
             *_tuning(collection.tuning),
             ("created", local_time(collection.create_time)),
             *(("source", _describe(source)) for source in collection.sources),

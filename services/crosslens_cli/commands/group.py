@@ -5,6 +5,7 @@ import click
 from crosslens_cli import options
 from crosslens_cli.commands.collections import collections
 from crosslens_cli.commands.concepts import concepts
+from crosslens_cli.commands.doctor import doctor
 from crosslens_cli.commands.duplicates import duplicates
 from crosslens_cli.commands.eval import evaluate
 from crosslens_cli.commands.ingest import ingest
@@ -41,6 +42,7 @@ from crosslens_cli.commands.tune import tune
         items,
         jobs,
         keys,
+        doctor,
         check,
         backup,
         restore,

@@ -17,7 +17,7 @@ from crosslens_cli.session import open_session
 from crosslens_cli.terminal import say, show
 
 
-def _on_this_machine() -> None:
+def on_this_machine() -> None:
     if click.get_current_context().find_root().params.get("server"):
         raise click.UsageError("run this command where the server or the cluster's index is, without --server")
 
@@ -26,7 +26,7 @@ def _on_this_machine() -> None:
 @options.as_json
 def check(as_json: bool) -> None:
     """Verify everything in the home, and repair what can be. It exits with 1 if something cannot."""
-    _on_this_machine()
+    on_this_machine()
     with open_session(None, at_index=True) as session:
         report = MaintenanceServiceStub(session.client.channel).Check(Empty())
         for job in report.jobs:
@@ -51,7 +51,7 @@ def check(as_json: bool) -> None:
 @options.collection
 def backup(file: Path, collection: str) -> None:
     """Write a collection to FILE, with its vectors, thumbnails and uploads. It works while serving."""
-    _on_this_machine()
+    on_this_machine()
     if file.exists() and _collection_in(file) != collection:
         raise click.BadParameter(f'{file} exists, and is not a backup of "{collection}"', param_hint="FILE")
     with open_session(None, at_index=True) as session:
@@ -65,7 +65,7 @@ def backup(file: Path, collection: str) -> None:
 @click.option("-c", "--collection", metavar="NAME", help="The new collection's name, in place of the one in the file.")
 def restore(file: str, collection: str | None) -> None:
     """Make a new collection from a backup."""
-    _on_this_machine()
+    on_this_machine()
     with open_session(None, at_index=True) as session:
         request = BackupRequest(collection=names.collection_name(collection) if collection else "", path=file)
         restored = MaintenanceServiceStub(session.client.channel).Restore(request)

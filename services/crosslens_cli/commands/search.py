@@ -92,6 +92,9 @@ def search(text: tuple[str, ...], collection: str, as_json: bool, server: str | 
         if as_json:
             click.echo(to_json(found))
             return
+        for lack in found.omissions:
+            of_clause = f" for the {lack.clause}" if lack.clause else ""
+            say(f"Warning: searched without {', '.join(lack.signals)}{of_clause}, since {lack.reason}.")
         if found.corrected_text:
             say(f'Searched for "{found.corrected_text}".')
         if found.hits:

@@ -9,7 +9,7 @@ from crosslens import names
 from crosslens.errors import PermissionDeniedError
 from crosslens.inference.models import MODELS, TRANSFORMERS_PREFIX
 from crosslens.locations import under_roots
-from crosslens.v1.collections_pb2 import CreateCollectionRequest
+from crosslens.v1.collections_pb2 import ChangeModelRequest, CreateCollectionRequest
 from crosslens_gateway.access.calls import Call
 from crosslens_gateway.access.scope import check_collection
 
@@ -18,13 +18,20 @@ _HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 
 def create_collection(call: Call, request: CreateCollectionRequest) -> Any:
     check_collection(call.key, names.collection_name(request.collection_id), "collection_id")
-    source = request.collection.model.removeprefix(TRANSFORMERS_PREFIX)
-    if source and source not in {model.name for model in MODELS}:
-        _check_source(call, source)
+    _check_model(call, request.collection.model)
     return call.answer(request)
 
 
-def _check_source(call: Call, source: str) -> None:
+def change_model(call: Call, request: ChangeModelRequest) -> Any:
+    check_collection(call.key, request.name, "name")
+    _check_model(call, request.model)
+    return call.answer(request)
+
+
+def _check_model(call: Call, name: str) -> None:
+    source = name.removeprefix(TRANSFORMERS_PREFIX)
+    if not source or source in {model.name for model in MODELS}:
+        return
     if Path(source).is_absolute() and "\0" not in source:
         with suppress(PermissionError):
             under_roots(Path(source), call.context.settings.roots)

@@ -10,7 +10,7 @@ from crosslens.v1.keys_pb2 import Key
 from crosslens.wiring.service import Context
 from crosslens_gateway.access import scope, storefront
 from crosslens_gateway.access.calls import Call, Handler
-from crosslens_gateway.access.models import create_collection
+from crosslens_gateway.access.models import change_model, create_collection
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ RULES = {
     "CollectionService.GetCollection": Rule(ADMIN, scope.collection_in("name")),
     "CollectionService.ListCollections": Rule(ADMIN, scope.list_collections),
     "CollectionService.UpdateTuning": Rule(ADMIN, scope.collection_in("name")),
+    "CollectionService.ChangeModel": Rule(ADMIN, change_model),
     "CollectionService.DeleteCollection": Rule(ADMIN, scope.collection_in("name")),
     "SignalService.ListMethods": Rule(ADMIN, lambda call, request: call.answer(request)),
     "SignalService.ListSignals": Rule(ADMIN, scope.collection_in("parent")),

@@ -24,7 +24,7 @@ def build_request(binding: Binding, path: Mapping[str, str], query: Iterable[tup
         values |= given if binding.body == "*" else {binding.body: given}
     if binding.field:
         values[binding.field] = binding.name.format_map(path)
-    _fill(request, values, "")
+    fill(request, values)
     return request
 
 
@@ -50,7 +50,7 @@ def _from_query(message: Descriptor, query: Iterable[tuple[str, str]]) -> dict[s
     return values
 
 
-def _fill(message: Message, values: object, prefix: str) -> None:
+def fill(message: Message, values: object, prefix: str = "") -> None:
     """Parse a field at a time, since `json_format` does not say in a form we can use which one was wrong."""
     if not isinstance(values, dict):
         raise InvalidArgumentError(prefix.rstrip("."), "it must be a JSON object")
@@ -60,9 +60,9 @@ def _fill(message: Message, values: object, prefix: str) -> None:
         ours = inner and inner.full_name.startswith("crosslens.") and not inner.GetOptions().map_entry
         if ours and field.is_repeated and isinstance(value, list):
             for number, element in enumerate(value):
-                _fill(getattr(message, field.name).add(), element, f"{prefix}{field.name}[{number}].")
+                fill(getattr(message, field.name).add(), element, f"{prefix}{field.name}[{number}].")
         elif ours and not field.is_repeated and value is not None:
-            _fill(getattr(message, field.name), value, f"{prefix}{field.name}.")
+            fill(getattr(message, field.name), value, f"{prefix}{field.name}.")
         else:
             _parse(message, field, value, prefix)
 

@@ -40,6 +40,7 @@ class SearchServicer(SearchServiceServicer):
             offset += len(ranked)
         if listing.results.between(offset, offset + 1):
             response.next_page_token = self._pages.token(listing, offset)
+        response.omissions.extend(listing.results.query.omissions)
         return response
 
     @urgent()

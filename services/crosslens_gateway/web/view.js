@@ -82,8 +82,9 @@ async function showResults(state, signal, fail) {
 /** Asked for after the first hits, which it would otherwise hold up. */
 async function showSummary(state, request, fields, corrected, signal) {
   const body = { ...request, facets: [...fields.choices, ...fields.numbers], count: true, page_size: 1 };
-  const { facets, total, total_is_least: more } = await search(state.collection, body, signal);
+  const { facets, total, total_is_least: more, omissions } = await search(state.collection, body, signal);
   const count = (more ? "Over " : "") + counted(total, hasQuery(request) ? "good match" : "item");
-  byId("status").textContent = corrected ? `${count} for “${corrected}”` : count;
+  const lacks = omissions.map(({ reason }) => `. Incomplete: ${reason}`).join("");
+  byId("status").textContent = (corrected ? `${count} for “${corrected}”` : count) + lacks;
   showFacets(fields, facets, state);
 }

@@ -112,6 +112,7 @@ def describe(db: Connection, row: AnyRow) -> Collection:
         model=settings.model,
         signals=sorted(settings.signals),
         coming_signals=sorted(settings.coming),
+        coming_model=settings.coming_model,
         sources=sources.of(db, row.id),
         item_count=item_count,
         tuning=settings.tuning,

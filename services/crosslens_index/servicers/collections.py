@@ -8,14 +8,16 @@ from grpc import ServicerContext
 
 from crosslens import names, paging
 from crosslens.errors import AlreadyExistsError, InvalidArgumentError
+from crosslens.internal.v1.image_pb2 import ExtractPictureRequest
 from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens.internal.v1.text_pb2 import EmbedTextsRequest
 from crosslens.tuning import check_tuning
 from crosslens.v1 import collections_pb2 as messages
 from crosslens.v1.collections_pb2 import Collection
 from crosslens.v1.collections_pb2_grpc import CollectionServiceServicer
 from crosslens_index import versions
 from crosslens_index.ledger import collections, items
-from crosslens_index.ledger.work import refreshing
+from crosslens_index.ledger.work import building, refreshing
 from crosslens_index.maintenance.holdings import disposable_key, dispose
 from crosslens_index.state import State
 
@@ -77,6 +79,24 @@ class CollectionServicer(CollectionServiceServicer):
         self._state.announce()
         response.tuning.CopyFrom(new.tuning)
         return response
+
+    def ChangeModel(
+        self, request: messages.ChangeModelRequest, context: ServicerContext
+    ) -> messages.ChangeModelResponse:
+        row, trial = self._state.collection(request.name, "name"), collections.new_settings(request.model)
+        self._state.check_room()
+        # Writes use both models from now on, so the new one has to be known to work.
+        peers = self._state.context.peers
+        peers.text.EmbedTexts(EmbedTextsRequest(model=trial.model, texts=["a photo"]))
+        peers.image.ExtractPicture(ExtractPictureRequest(settings=trial, colour="grey"))
+        with self._database.write() as db:
+            settings = collections.settings_by_id(db, row.id)
+            versions.change_model(settings, trial.model, trial.dimensions)
+            for name in [name for name, version in settings.coming.items() if version.model]:
+                versions.ask_again(settings, name)
+            job = building.start(db, row, settings)
+        self._state.announce()
+        return messages.ChangeModelResponse(job=job.name)
 
     def DeleteCollection(self, request: messages.DeleteCollectionRequest, context: ServicerContext) -> Empty:
         with self._database.write() as db:

@@ -9,12 +9,13 @@ from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
 from crosslens.errors import FailedPreconditionError
-from crosslens.internal.v1.maintenance_pb2 import BackupRequest, CheckResponse, RestoreResponse
+from crosslens.internal.v1.maintenance_pb2 import BackupRequest, CheckResponse, Diagnosis, RestoreResponse
 from crosslens.internal.v1.maintenance_pb2_grpc import MaintenanceServiceServicer
 from crosslens.v1.collections_pb2 import Collection
 from crosslens_index.ledger import collections
 from crosslens_index.maintenance.backup import back_up
 from crosslens_index.maintenance.checking import check
+from crosslens_index.maintenance.diagnosing import diagnose
 from crosslens_index.maintenance.restoring import restore
 from crosslens_index.state import State
 
@@ -27,10 +28,14 @@ class MaintenanceServicer(MaintenanceServiceServicer):
         with self._alone("check the home"):
             return check(self._state)
 
+    def Diagnose(self, request: Empty, context: ServicerContext) -> Diagnosis:
+        return diagnose(self._state)
+
     def Backup(self, request: BackupRequest, context: ServicerContext) -> Collection:
         collection = self._state.collection(request.collection, "collection")
-        with self._alone(f"write {request.path}"), self._state.database.read() as db:
+        with self._alone(f"write {request.path}"):
             back_up(self._state, collection, Path(request.path))
+        with self._state.database.read() as db:
             return collections.describe(db, collection)
 
     def Restore(self, request: BackupRequest, context: ServicerContext) -> RestoreResponse:

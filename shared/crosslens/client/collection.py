@@ -18,11 +18,11 @@ from crosslens.client.taggers import TaggersClient
 from crosslens.fields import Fields, to_struct
 from crosslens.locations import is_url
 from crosslens.v1 import items_pb2 as messages
-from crosslens.v1.collections_pb2 import Tuning, UpdateTuningRequest, UpdateTuningResponse
+from crosslens.v1.collections_pb2 import ChangeModelRequest, Tuning, UpdateTuningRequest, UpdateTuningResponse
 from crosslens.v1.collections_pb2_grpc import CollectionServiceStub
 from crosslens.v1.items_pb2 import Item, Patch
 from crosslens.v1.items_pb2_grpc import ItemServiceStub
-from crosslens.v1.jobs_pb2 import IngestRequest, Job
+from crosslens.v1.jobs_pb2 import GetJobRequest, IngestRequest, Job
 from crosslens.v1.jobs_pb2_grpc import JobServiceStub
 from crosslens.v1.search_pb2 import (
     Boost,
@@ -114,6 +114,7 @@ class CollectionClient:
         while True:
             request.collection, request.page_size = self.name, min(limit - len(found.hits), limits.PAGE_SIZE)
             page = self._search.Search(request)
+            found.ClearField("omissions")
             found.MergeFrom(page)
             found.next_page_token = page.next_page_token
             if len(found.hits) >= limit or not page.next_page_token:
@@ -134,6 +135,11 @@ class CollectionClient:
         return self._collections.UpdateTuning(
             UpdateTuningRequest(name=self.name, tuning=tuning, update_mask=listed(replace))
         )
+
+    def change_model(self, model: str) -> Job:
+        """Start a job that makes every item's vectors with this model, and then switches to it."""
+        started = self._collections.ChangeModel(ChangeModelRequest(name=self.name, model=model))
+        return self._jobs.GetJob(GetJobRequest(name=started.job))
 
     def ingest(
         self,

@@ -15,11 +15,17 @@ class Extraction:
 
     medium: Medium
     steps: tuple[Step, ...]
+    model: str = ""
+    """The coming model, if it uses that in place of the collection's."""
 
     @property
     def name(self) -> str:
         """What messages call the feature."""
-        return " ".join(map(str, self.steps))
+        return " ".join(map(str, self.steps)) + (f" of {self.model}" if self.model else "")
+
+    @property
+    def of_model(self) -> bool:
+        return self.steps[-1].stage.uses_model
 
 
 @dataclass(frozen=True)
@@ -104,4 +110,4 @@ class Signal:
 
     @property
     def of_model(self) -> bool:
-        return any(extraction.steps[-1].stage.uses_model for extraction in self.extractions)
+        return any(extraction.of_model for extraction in self.extractions)

@@ -1,7 +1,7 @@
 """A collection's signals, at the versions that its settings name."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crosslens.internal.v1.records_pb2 import CollectionSettings, SignalVersion
 from crosslens.signals.defaults import DEFAULT_SIGNALS
@@ -37,7 +37,14 @@ def default_signals() -> dict[str, SignalVersion]:
 
 
 def signal_at(version: SignalVersion) -> Signal:
-    return signal_of(tuple(version.stages))
+    signal = signal_of(tuple(version.stages))
+    if not version.model:
+        return signal
+    vectors = (
+        replace(each, extraction=replace(each.extraction, model=version.model)) if each.extraction.of_model else each
+        for each in signal.vectors
+    )
+    return replace(signal, vectors=tuple(vectors))
 
 
 def signals_in_use(settings: CollectionSettings) -> dict[str, Signal]:

@@ -27,7 +27,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63rosslens/v1/collections.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\x01\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0f\n\x07signals\x18\x03 \x03(\t\x12%\n\x07sources\x18\x04 \x03(\x0b\x32\x14.crosslens.v1.Source\x12\x12\n\nitem_count\x18\x05 \x01(\x05\x12\x15\n\rpending_count\x18\x06 \x01(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12$\n\x06tuning\x18\x08 \x01(\x0b\x32\x14.crosslens.v1.Tuning\x12\x16\n\x0e\x63oming_signals\x18\t \x03(\t\"\xa6\x02\n\x06Tuning\x12\x32\n\x07weights\x18\x01 \x03(\x0b\x32!.crosslens.v1.Tuning.WeightsEntry\x12\x10\n\x08language\x18\x02 \x01(\t\x12=\n\rfield_weights\x18\x03 \x03(\x0b\x32&.crosslens.v1.Tuning.FieldWeightsEntry\x12\x10\n\x08synonyms\x18\x04 \x03(\t\x12\x14\n\x07wordnet\x18\x05 \x01(\x08H\x00\x88\x01\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x33\n\x11\x46ieldWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_wordnet\"^\n\x13UpdateTuningRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x06tuning\x18\x02 \x01(\x0b\x32\x14.crosslens.v1.Tuning\x12\x13\n\x0bupdate_mask\x18\x03 \x03(\t\"I\n\x14UpdateTuningResponse\x12$\n\x06tuning\x18\x01 \x01(\x0b\x32\x14.crosslens.v1.Tuning\x12\x0b\n\x03job\x18\x02 \x01(\t\"\x8f\x01\n\x06Source\x12\x10\n\x08location\x18\x01 \x01(\t\x12\x0f\n\x07\x65xclude\x18\x02 \x03(\t\x12\x32\n\x07\x63olumns\x18\x03 \x03(\x0b\x32!.crosslens.v1.Source.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"^\n\x17\x43reateCollectionRequest\x12\x15\n\rcollection_id\x18\x01 \x01(\t\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.crosslens.v1.Collection\"$\n\x14GetCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"a\n\x17ListCollectionsResponse\x12-\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x18.crosslens.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\'\n\x17\x44\x65leteCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xf5\x04\n\x11\x43ollectionService\x12x\n\x10\x43reateCollection\x12%.crosslens.v1.CreateCollectionRequest\x1a\x18.crosslens.v1.Collection\"#\x82\xd3\xe4\x93\x02\x1d\"\x0f/v1/collections:\ncollection\x12o\n\rGetCollection\x12\".crosslens.v1.GetCollectionRequest\x1a\x18.crosslens.v1.Collection\" \x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/{name=collections/*}\x12w\n\x0fListCollections\x12$.crosslens.v1.ListCollectionsRequest\x1a%.crosslens.v1.ListCollectionsResponse\"\x17\x82\xd3\xe4\x93\x02\x11\x12\x0f/v1/collections\x12\x86\x01\n\x0cUpdateTuning\x12!.crosslens.v1.UpdateTuningRequest\x1a\".crosslens.v1.UpdateTuningResponse\"/\x82\xd3\xe4\x93\x02)2\x1f/v1/{name=collections/*}/tuning:\x06tuning\x12s\n\x10\x44\x65leteCollection\x12%.crosslens.v1.DeleteCollectionRequest\x1a\x16.google.protobuf.Empty\" \x82\xd3\xe4\x93\x02\x1a*\x18/v1/{name=collections/*}b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63rosslens/v1/collections.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\x02\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0f\n\x07signals\x18\x03 \x03(\t\x12%\n\x07sources\x18\x04 \x03(\x0b\x32\x14.crosslens.v1.Source\x12\x12\n\nitem_count\x18\x05 \x01(\x05\x12\x15\n\rpending_count\x18\x06 \x01(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12$\n\x06tuning\x18\x08 \x01(\x0b\x32\x14.crosslens.v1.Tuning\x12\x16\n\x0e\x63oming_signals\x18\t \x03(\t\x12\x14\n\x0c\x63oming_model\x18\n \x01(\t\"\xa6\x02\n\x06Tuning\x12\x32\n\x07weights\x18\x01 \x03(\x0b\x32!.crosslens.v1.Tuning.WeightsEntry\x12\x10\n\x08language\x18\x02 \x01(\t\x12=\n\rfield_weights\x18\x03 \x03(\x0b\x32&.crosslens.v1.Tuning.FieldWeightsEntry\x12\x10\n\x08synonyms\x18\x04 \x03(\t\x12\x14\n\x07wordnet\x18\x05 \x01(\x08H\x00\x88\x01\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x33\n\x11\x46ieldWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_wordnet\"1\n\x12\x43hangeModelRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\"\"\n\x13\x43hangeModelResponse\x12\x0b\n\x03job\x18\x01 \x01(\t\"^\n\x13UpdateTuningRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x06tuning\x18\x02 \x01(\x0b\x32\x14.crosslens.v1.Tuning\x12\x13\n\x0bupdate_mask\x18\x03 \x03(\t\"I\n\x14UpdateTuningResponse\x12$\n\x06tuning\x18\x01 \x01(\x0b\x32\x14.crosslens.v1.Tuning\x12\x0b\n\x03job\x18\x02 \x01(\t\"\x8f\x01\n\x06Source\x12\x10\n\x08location\x18\x01 \x01(\t\x12\x0f\n\x07\x65xclude\x18\x02 \x03(\t\x12\x32\n\x07\x63olumns\x18\x03 \x03(\x0b\x32!.crosslens.v1.Source.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"^\n\x17\x43reateCollectionRequest\x12\x15\n\rcollection_id\x18\x01 \x01(\t\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.crosslens.v1.Collection\"$\n\x14GetCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"a\n\x17ListCollectionsResponse\x12-\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x18.crosslens.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\'\n\x17\x44\x65leteCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xfb\x05\n\x11\x43ollectionService\x12x\n\x10\x43reateCollection\x12%.crosslens.v1.CreateCollectionRequest\x1a\x18.crosslens.v1.Collection\"#\x82\xd3\xe4\x93\x02\x1d\"\x0f/v1/collections:\ncollection\x12o\n\rGetCollection\x12\".crosslens.v1.GetCollectionRequest\x1a\x18.crosslens.v1.Collection\" \x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/{name=collections/*}\x12w\n\x0fListCollections\x12$.crosslens.v1.ListCollectionsRequest\x1a%.crosslens.v1.ListCollectionsResponse\"\x17\x82\xd3\xe4\x93\x02\x11\x12\x0f/v1/collections\x12\x86\x01\n\x0cUpdateTuning\x12!.crosslens.v1.UpdateTuningRequest\x1a\".crosslens.v1.UpdateTuningResponse\"/\x82\xd3\xe4\x93\x02)2\x1f/v1/{name=collections/*}/tuning:\x06tuning\x12\x83\x01\n\x0b\x43hangeModel\x12 .crosslens.v1.ChangeModelRequest\x1a!.crosslens.v1.ChangeModelResponse\"/\x82\xd3\xe4\x93\x02)\"$/v1/{name=collections/*}:changeModel:\x01*\x12s\n\x10\x44\x65leteCollection\x12%.crosslens.v1.DeleteCollectionRequest\x1a\x16.google.protobuf.Empty\" \x82\xd3\xe4\x93\x02\x1a*\x18/v1/{name=collections/*}b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,34 +48,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COLLECTIONSERVICE'].methods_by_name['ListCollections']._serialized_options = b'\202\323\344\223\002\021\022\017/v1/collections'
   _globals['_COLLECTIONSERVICE'].methods_by_name['UpdateTuning']._loaded_options = None
   _globals['_COLLECTIONSERVICE'].methods_by_name['UpdateTuning']._serialized_options = b'\202\323\344\223\002)2\037/v1/{name=collections/*}/tuning:\006tuning'
+  _globals['_COLLECTIONSERVICE'].methods_by_name['ChangeModel']._loaded_options = None
+  _globals['_COLLECTIONSERVICE'].methods_by_name['ChangeModel']._serialized_options = b'\202\323\344\223\002)\"$/v1/{name=collections/*}:changeModel:\001*'
   _globals['_COLLECTIONSERVICE'].methods_by_name['DeleteCollection']._loaded_options = None
   _globals['_COLLECTIONSERVICE'].methods_by_name['DeleteCollection']._serialized_options = b'\202\323\344\223\002\032*\030/v1/{name=collections/*}'
   _globals['_COLLECTION']._serialized_start=141
-  _globals['_COLLECTION']._serialized_end=392
-  _globals['_TUNING']._serialized_start=395
-  _globals['_TUNING']._serialized_end=689
-  _globals['_TUNING_WEIGHTSENTRY']._serialized_start=578
-  _globals['_TUNING_WEIGHTSENTRY']._serialized_end=624
-  _globals['_TUNING_FIELDWEIGHTSENTRY']._serialized_start=626
-  _globals['_TUNING_FIELDWEIGHTSENTRY']._serialized_end=677
-  _globals['_UPDATETUNINGREQUEST']._serialized_start=691
-  _globals['_UPDATETUNINGREQUEST']._serialized_end=785
-  _globals['_UPDATETUNINGRESPONSE']._serialized_start=787
-  _globals['_UPDATETUNINGRESPONSE']._serialized_end=860
-  _globals['_SOURCE']._serialized_start=863
-  _globals['_SOURCE']._serialized_end=1006
-  _globals['_SOURCE_COLUMNSENTRY']._serialized_start=960
-  _globals['_SOURCE_COLUMNSENTRY']._serialized_end=1006
-  _globals['_CREATECOLLECTIONREQUEST']._serialized_start=1008
-  _globals['_CREATECOLLECTIONREQUEST']._serialized_end=1102
-  _globals['_GETCOLLECTIONREQUEST']._serialized_start=1104
-  _globals['_GETCOLLECTIONREQUEST']._serialized_end=1140
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=1142
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=1205
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=1207
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=1304
-  _globals['_DELETECOLLECTIONREQUEST']._serialized_start=1306
-  _globals['_DELETECOLLECTIONREQUEST']._serialized_end=1345
-  _globals['_COLLECTIONSERVICE']._serialized_start=1348
-  _globals['_COLLECTIONSERVICE']._serialized_end=1977
+  _globals['_COLLECTION']._serialized_end=414
+  _globals['_TUNING']._serialized_start=417
+  _globals['_TUNING']._serialized_end=711
+  _globals['_TUNING_WEIGHTSENTRY']._serialized_start=600
+  _globals['_TUNING_WEIGHTSENTRY']._serialized_end=646
+  _globals['_TUNING_FIELDWEIGHTSENTRY']._serialized_start=648
+  _globals['_TUNING_FIELDWEIGHTSENTRY']._serialized_end=699
+  _globals['_CHANGEMODELREQUEST']._serialized_start=713
+  _globals['_CHANGEMODELREQUEST']._serialized_end=762
+  _globals['_CHANGEMODELRESPONSE']._serialized_start=764
+  _globals['_CHANGEMODELRESPONSE']._serialized_end=798
+  _globals['_UPDATETUNINGREQUEST']._serialized_start=800
+  _globals['_UPDATETUNINGREQUEST']._serialized_end=894
+  _globals['_UPDATETUNINGRESPONSE']._serialized_start=896
+  _globals['_UPDATETUNINGRESPONSE']._serialized_end=969
+  _globals['_SOURCE']._serialized_start=972
+  _globals['_SOURCE']._serialized_end=1115
+  _globals['_SOURCE_COLUMNSENTRY']._serialized_start=1069
+  _globals['_SOURCE_COLUMNSENTRY']._serialized_end=1115
+  _globals['_CREATECOLLECTIONREQUEST']._serialized_start=1117
+  _globals['_CREATECOLLECTIONREQUEST']._serialized_end=1211
+  _globals['_GETCOLLECTIONREQUEST']._serialized_start=1213
+  _globals['_GETCOLLECTIONREQUEST']._serialized_end=1249
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=1251
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=1314
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=1316
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=1413
+  _globals['_DELETECOLLECTIONREQUEST']._serialized_start=1415
+  _globals['_DELETECOLLECTIONREQUEST']._serialized_end=1454
+  _globals['_COLLECTIONSERVICE']._serialized_start=1457
+  _globals['_COLLECTIONSERVICE']._serialized_end=2220
 # @@protoc_insertion_point(module_scope)

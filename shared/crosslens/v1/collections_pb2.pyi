@@ -34,6 +34,7 @@ class Collection(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     TUNING_FIELD_NUMBER: _builtins.int
     COMING_SIGNALS_FIELD_NUMBER: _builtins.int
+    COMING_MODEL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The resource name, `collections/{collection}`. Output only."""
     model: _builtins.str
@@ -42,6 +43,8 @@ class Collection(_message.Message):
     """How many items can be found. Output only."""
     pending_count: _builtins.int
     """How many writes are accepted but not yet searchable. Output only."""
+    coming_model: _builtins.str
+    """The model that it is changing to, if it is. Output only."""
     @_builtins.property
     def signals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The signals that its items are scored by. Empty for `semantic` and `words`."""
@@ -74,10 +77,11 @@ class Collection(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         tuning: Global___Tuning | None = ...,
         coming_signals: _abc.Iterable[_builtins.str] | None = ...,
+        coming_model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coming_signals", b"coming_signals", "create_time", b"create_time", "item_count", b"item_count", "model", b"model", "name", b"name", "pending_count", b"pending_count", "signals", b"signals", "sources", b"sources", "tuning", b"tuning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coming_model", b"coming_model", "coming_signals", b"coming_signals", "create_time", b"create_time", "item_count", b"item_count", "model", b"model", "name", b"name", "pending_count", b"pending_count", "signals", b"signals", "sources", b"sources", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -168,6 +172,54 @@ class Tuning(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__wordnet) -> _WhichOneofReturnType__wordnet | None: ...
 
 Global___Tuning: _TypeAlias = Tuning  # noqa: Y015
+
+@_typing.final
+class ChangeModelRequest(_message.Message):
+    """The request of ChangeModel."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """`collections/{collection}`."""
+    model: _builtins.str
+    """The new model. Empty for the default."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        model: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangeModelRequest: _TypeAlias = ChangeModelRequest  # noqa: Y015
+
+@_typing.final
+class ChangeModelResponse(_message.Message):
+    """The answer of ChangeModel."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JOB_FIELD_NUMBER: _builtins.int
+    job: _builtins.str
+    """The name of the job that makes the change."""
+    def __init__(
+        self,
+        *,
+        job: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangeModelResponse: _TypeAlias = ChangeModelResponse  # noqa: Y015
 
 @_typing.final
 class UpdateTuningRequest(_message.Message):

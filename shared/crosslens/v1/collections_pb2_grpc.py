@@ -56,6 +56,11 @@ class CollectionServiceStub:
                 request_serializer=crosslens_dot_v1_dot_collections__pb2.UpdateTuningRequest.SerializeToString,
                 response_deserializer=crosslens_dot_v1_dot_collections__pb2.UpdateTuningResponse.FromString,
                 _registered_method=True)
+        self.ChangeModel = channel.unary_unary(
+                '/crosslens.v1.CollectionService/ChangeModel',
+                request_serializer=crosslens_dot_v1_dot_collections__pb2.ChangeModelRequest.SerializeToString,
+                response_deserializer=crosslens_dot_v1_dot_collections__pb2.ChangeModelResponse.FromString,
+                _registered_method=True)
         self.DeleteCollection = channel.unary_unary(
                 '/crosslens.v1.CollectionService/DeleteCollection',
                 request_serializer=crosslens_dot_v1_dot_collections__pb2.DeleteCollectionRequest.SerializeToString,
@@ -96,6 +101,14 @@ class CollectionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ChangeModel(self, request, context):
+        """Starts a job that makes every item's vectors with another model, and then switches to it. Searches and writes go
+        on meanwhile. Naming the model in use calls off a change that is under way.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteCollection(self, request, context):
         """Deletes a collection with its items and jobs. Its sources are not touched.
         """
@@ -125,6 +138,11 @@ def add_CollectionServiceServicer_to_server(servicer, server):
                     servicer.UpdateTuning,
                     request_deserializer=crosslens_dot_v1_dot_collections__pb2.UpdateTuningRequest.FromString,
                     response_serializer=crosslens_dot_v1_dot_collections__pb2.UpdateTuningResponse.SerializeToString,
+            ),
+            'ChangeModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChangeModel,
+                    request_deserializer=crosslens_dot_v1_dot_collections__pb2.ChangeModelRequest.FromString,
+                    response_serializer=crosslens_dot_v1_dot_collections__pb2.ChangeModelResponse.SerializeToString,
             ),
             'DeleteCollection': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteCollection,
@@ -241,6 +259,33 @@ class CollectionService:
             '/crosslens.v1.CollectionService/UpdateTuning',
             crosslens_dot_v1_dot_collections__pb2.UpdateTuningRequest.SerializeToString,
             crosslens_dot_v1_dot_collections__pb2.UpdateTuningResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChangeModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.v1.CollectionService/ChangeModel',
+            crosslens_dot_v1_dot_collections__pb2.ChangeModelRequest.SerializeToString,
+            crosslens_dot_v1_dot_collections__pb2.ChangeModelResponse.FromString,
             options,
             channel_credentials,
             insecure,

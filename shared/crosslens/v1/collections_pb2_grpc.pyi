@@ -27,6 +27,10 @@ class CollectionServiceStub:
     """Changes how a collection ranks. A change of `language` or `field_weights` starts a job that reads every item's
     words again.
     """
+    ChangeModel: _grpc.UnaryUnaryMultiCallable[_collections_pb2.ChangeModelRequest, _collections_pb2.ChangeModelResponse]
+    """Starts a job that makes every item's vectors with another model, and then switches to it. Searches and writes go
+    on meanwhile. Naming the model in use calls off a change that is under way.
+    """
     DeleteCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _empty_pb2.Empty]
     """Deletes a collection with its items and jobs. Its sources are not touched."""
 
@@ -65,6 +69,16 @@ class CollectionServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _collections_pb2.UpdateTuningResponse:
         """Changes how a collection ranks. A change of `language` or `field_weights` starts a job that reads every item's
         words again.
+        """
+
+    @_abc_1.abstractmethod
+    def ChangeModel(
+        self,
+        request: _collections_pb2.ChangeModelRequest,
+        context: _grpc.ServicerContext,
+    ) -> _collections_pb2.ChangeModelResponse:
+        """Starts a job that makes every item's vectors with another model, and then switches to it. Searches and writes go
+        on meanwhile. Naming the model in use calls off a change that is under way.
         """
 
     @_abc_1.abstractmethod

@@ -66,6 +66,7 @@ class Pipeline:
                 logger.exception("%s failed on batch %d", stage, batch.id)
                 for item in batch.items:
                     del item.parts[:]
+                    item.faulted = True
                     item.errors.append(f"the {stage.partition('.')[0]} service failed: {error}")
                 stage = TAGGING
             self.send(batch, after=stage)

@@ -2,8 +2,10 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from crosslens import names
+from crosslens.errors import UnavailableError
 from crosslens.internal.v1.records_pb2 import Frame, Passages, Record
 from crosslens.pieces import Kind, picture_in, region_box, split
 from crosslens.records import fields_of, passages_digest, pictures_of
@@ -21,7 +23,9 @@ _SOUND_SECONDS = 5
 def hits_of(context: Context, listing: Listing, ranked: Sequence[Ranked]) -> Iterator[Hit]:
     query = listing.results.query
     records = read_records(context.peers, query.settings.id, ranked)
-    boxes = word_boxes(context.peers, query, ranked)
+    boxes = {}
+    with suppress(UnavailableError):  # The hits are the same without them.
+        boxes = word_boxes(context.peers, query, ranked)
     for each in ranked:
         if record := records.get(each.id):
             part = _part(context, listing, record, each.piece)

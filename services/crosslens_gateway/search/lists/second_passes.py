@@ -20,14 +20,11 @@ def rescored(peers: Peers, query: Query, ranked: list[Ranked]) -> list[Ranked]:
         for number, clause in enumerate(query.clauses):
             feature = clause.features.named.get(second.extraction.name)
             if feature and feature.values and clause.weight > 0 and query.weights[name]:
-                _ask(peers, query, name, number, feature, best)
-                for each in best:
-                    _add(
-                        each,
-                        name,
-                        *query.rescored[name, number, each.id],
-                        query.weights[name] * clause.weight / positive,
-                    )
+                weight = query.weights[name] * clause.weight / positive
+                with query.omissions.allow([name]):
+                    _ask(peers, query, name, number, feature, best)
+                    for each in best:
+                        _add(each, name, *query.rescored[name, number, each.id], weight)
     return sorted(ranked, key=lambda each: (-each.score, each.id))
 
 

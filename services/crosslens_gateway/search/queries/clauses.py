@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from google.protobuf.wrappers_pb2 import BytesValue
@@ -17,12 +19,13 @@ from crosslens.internal.v1.text_pb2 import ExtractTextRequest, ExtractTextRespon
 from crosslens.palettes import parse_palette
 from crosslens.records import given_feature
 from crosslens.signals.signal import Signal
-from crosslens.signals.stored import query_extractions, stored_vectors
+from crosslens.signals.stored import query_extractions, signals_in_use, stored_vectors
 from crosslens.tensors import pack
 from crosslens.v1.search_pb2 import Clause, NamedVector
 from crosslens.wiring.peers import Peers
 from crosslens_gateway.search.queries.checks import weight_of
 from crosslens_gateway.search.queries.choosing import those
+from crosslens_gateway.search.queries.omissions import Omissions
 
 _WHOLE_PALETTE = 0.2
 _WORDS_OF_A_VIDEO = 0.5
@@ -50,14 +53,24 @@ class ClauseDescriber:
     def __init__(self, peers: Peers) -> None:
         self._peers, self._pool = peers, ThreadPoolExecutor(32, thread_name_prefix="clauses")
 
-    def __call__(self, settings: CollectionSettings, given: Mapping[str, Clause]) -> list[Described]:
+    def __call__(self, settings: CollectionSettings, given: Mapping[str, Clause], lacks: Omissions) -> list[Described]:
+        """Clauses whose service is down are left out."""
         entries, sounds = [], list[Described]()
         for name, clause in given.items():
-            parts = self._clip_parts(settings, name, clause, sounds) if clause.clip else _parts(name, clause)
-            entries += [(name, part) for part in parts]
-        futures = [self._pool.submit(self._describe, settings, *entry) for entry in entries[1:]]
-        first = [self._describe(settings, *entry) for entry in entries[:1]]
-        return [*first, *(future.result() for future in futures), *sounds]
+            with lacks.allow(_takers(settings, clause), name):
+                parts = self._clip_parts(settings, name, clause, sounds) if clause.clip else _parts(name, clause)
+                entries += [(name, part) for part in parts]
+
+        def describe(name: str, clause: Clause) -> Described | None:
+            if clause.item and not clause.HasField("box"):
+                return self._describe_item(settings, name, clause, lacks)
+            with lacks.allow(_takers(settings, clause), name):
+                return self._describe(settings, name, clause)
+            return None
+
+        futures = [self._pool.submit(copy_context().run, partial(describe, *entry)) for entry in entries[1:]]
+        first = [describe(*entry) for entry in entries[:1]]
+        return [*filter(None, [*first, *(future.result() for future in futures)]), *sounds]
 
     def _clip_parts(
         self, settings: CollectionSettings, field: str, clause: Clause, sounds: list[Described]
@@ -65,7 +78,8 @@ class ClauseDescriber:
         """Some of its frames, and what is said in it. How it sounds is added to `sounds`."""
         weight, sees = weight_of(clause), query_extractions(settings, "picture")
         try:
-            hearing = self._pool.submit(self._peers.text.Listen, ListenRequest(settings=settings, data=clause.clip))
+            wanted = ListenRequest(settings=settings, data=clause.clip)
+            hearing = self._pool.submit(copy_context().run, self._peers.text.Listen, wanted)
             frames = self._peers.image.SplitClip(BytesValue(value=clause.clip)).frames if sees else []
             heard = hearing.result()
         except InvalidArgumentError as error:
@@ -85,8 +99,6 @@ class ClauseDescriber:
         return parts
 
     def _describe(self, settings: CollectionSettings, field: str, clause: Clause) -> Described:
-        if clause.item and not clause.HasField("box"):
-            return self._describe_item(settings, clause)
         if clause.vector.values:
             return Described(weight_of(clause), _given(settings, field, clause.vector))
         if clause.text:
@@ -101,18 +113,27 @@ class ClauseDescriber:
         except InvalidArgumentError as error:
             raise InvalidArgumentError(field, error.reason) from None
 
-    def _describe_item(self, settings: CollectionSettings, clause: Clause) -> Described:
+    def _describe_item(self, settings: CollectionSettings, field: str, clause: Clause, lacks: Omissions) -> Described:
         """An item is searched by its stored vectors, its cached features and its title, so it costs no inference."""
         head = self._peers.points.GetHead(GetHeadRequest(settings=settings, item=clause.item))
         title = head.fields.fields["title"].string_value[: limits.QUERY_CHARACTERS]
         text = ExtractTextResponse()
-        if title and any(each.vector.sparse and each.vector.medium == "text" for each in stored_vectors(settings)):
-            text = self._peers.text.ExtractText(ExtractTextRequest(text=title, settings=settings))
+        by_terms = {v.signal_name for v in stored_vectors(settings) if v.vector.sparse and v.vector.medium == "text"}
+        if title and by_terms:
+            with lacks.allow(by_terms, field):
+                text = self._peers.text.ExtractText(ExtractTextRequest(text=title, settings=settings))
         text.features.MergeFrom(head.features)
         if (encoded := those(settings, _needs_features)).signals:
             wanted = DescribeItemsRequest(settings=encoded, ids=[clause.item], pieces=[-1])
-            text.features.MergeFrom(self._peers.image.DescribePictures(wanted).features[0])
+            with lacks.allow(encoded.signals, field):
+                text.features.MergeFrom(self._peers.image.DescribePictures(wanted).features[0])
         return Described(weight_of(clause), text.features, head.vectors, text.words, title=title)
+
+
+def _takers(settings: CollectionSettings, clause: Clause) -> Iterator[str]:
+    for name, signal in signals_in_use(settings).items():
+        if clause.clip or ("text" if clause.text else "picture") in {each.medium for each in signal.query_extractions}:
+            yield name
 
 
 def _given(settings: CollectionSettings, field: str, vector: NamedVector) -> Tensors:

@@ -3,16 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from crosslens.errors import UnavailableError
 from crosslens.internal.v1.encoding_pb2 import EncodeQueryRequest, ReweightRequest
 from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest
 from crosslens.internal.v1.points_pb2 import CheckFieldsRequest, Selection
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensors
+from crosslens.signals.stored import stored_vectors
 from crosslens.v1.search_pb2 import SearchRequest
 from crosslens.wiring.peers import Peers
 from crosslens_gateway.search.queries.checks import check_request, clauses_of, fields_named
 from crosslens_gateway.search.queries.choosing import chosen
 from crosslens_gateway.search.queries.clauses import ClauseDescriber, Described
 from crosslens_gateway.search.queries.feedback import feedback_probes
+from crosslens_gateway.search.queries.omissions import Omissions
 from crosslens_gateway.search.queries.probes import Probe, ProbeMaker
 
 
@@ -29,6 +32,7 @@ class Query:
     left_out: frozenset[str]
     selection: Selection
     whole_settings: CollectionSettings
+    omissions: Omissions = field(default_factory=Omissions)
     rescored: dict[tuple[str, int, str], tuple[float, bool]] = field(default_factory=dict)
     """What second passes have found so far, by signal, clause and item: the score, and whether it is confident."""
 
@@ -47,8 +51,10 @@ class QueryBuilder:
             self._peers.points.CheckFields(CheckFieldsRequest(settings=settings, named_in=named))
         feedback = feedback_probes(self._peers, request, settings, whole)
         asked_by = {clause.item for clause in given.values() if clause.item}.difference(request.relevant)
-        clauses = self._describe(settings, given)
-        vectors = self._encode(settings, clauses)
+        clauses = self._describe(settings, given, lacks := Omissions())
+        vectors = self._encode(settings, clauses, lacks)
+        if lacks and not any(clause.weight > 0 and each.named for clause, each in zip(clauses, vectors, strict=True)):
+            raise UnavailableError(f"no signal can score this query, since {lacks[0].reason}")
         if request.reweight:
             vectors = self._reweight(settings, clauses, vectors)
         return Query(
@@ -60,13 +66,20 @@ class QueryBuilder:
             frozenset([*request.hidden, *request.irrelevant, *asked_by]),
             Selection(filter=request.filter, base_filter=request.base_filter),
             whole,
+            lacks,
         )
 
-    def _encode(self, settings: CollectionSettings, clauses: Sequence[Described]) -> Sequence[Tensors]:
+    def _encode(
+        self, settings: CollectionSettings, clauses: Sequence[Described], lacks: Omissions
+    ) -> Sequence[Tensors]:
         if not clauses:
             return []
         request = EncodeQueryRequest(settings=settings, clauses=[clause.features for clause in clauses])
-        encoded = self._peers.encoding.EncodeQuery(request).clauses
+        made = [_as_they_are(settings, clause.features) for clause in clauses]
+        encoded: Sequence[Tensors] = [vectors for vectors, _ in made]
+        if wanting := {name for _, names in made for name in names}:
+            with lacks.allow(wanting):
+                encoded = self._peers.encoding.EncodeQuery(request).clauses
         for vectors, clause in zip(encoded, clauses, strict=True):
             for name in set(clause.vectors.named).difference(vectors.named):
                 vectors.named[name].CopyFrom(clause.vectors.named[name])
@@ -78,6 +91,18 @@ class QueryBuilder:
         texts = [clause.corrected_text or clause.text for clause in clauses if clause.text and clause.weight > 0]
         seeds = [ReweightRequest.Seed(vectors=v, title=c.title) for c, v in zip(clauses, vectors, strict=True)]
         return self._peers.encoding.Reweight(ReweightRequest(settings=settings, texts=texts, seeds=seeds)).seeds
+
+
+def _as_they_are(settings: CollectionSettings, features: Tensors) -> tuple[Tensors, set[str]]:
+    """The vectors that need no encoder, and the signals that do need one for these features."""
+    vectors, wanting = Tensors(), set()
+    for stored in stored_vectors(settings):
+        for asking in stored.signal.asker(stored.vector).askers if stored.searched else ():
+            if asking.name in features.named and (stored.vector.encoders or stored.signal.space):
+                wanting.add(stored.signal_name)
+            elif asking.name in features.named and features.named[asking.name].values:
+                vectors.named[stored.name].CopyFrom(features.named[asking.name])
+    return vectors, wanting
 
 
 def _without_pictures(request: SearchRequest) -> SearchRequest:

@@ -115,9 +115,9 @@ def _next_training(db: Connection, job: AnyRow, settings: CollectionSettings) ->
             version.version = settings.last_version = settings.last_version + 1
         version.problem = ""
         alone = CollectionSettings(
-            id=settings.id, model=settings.model, tuning=settings.tuning, signals={name: version}
+            id=settings.id, model=version.model or settings.model, tuning=settings.tuning, signals={name: version}
         )
-        alone.signals[name].trained_on = size
+        alone.signals[name].trained_on, alone.signals[name].model = size, ""
         return Training(job=job.id, settings=alone)
     return None
 
@@ -128,7 +128,9 @@ def _give_up(db: Connection, job: AnyRow, settings: CollectionSettings, name: st
     version.job = 0
     if failed:
         jobs.tally(db, job.id, {}, [Failure(source=f'signal "{name}"', reason=version.problem)])
-        del settings.coming[name]
+        if version.model:
+            _keep_model(db, job, settings)
+        settings.coming.pop(name, None)
     else:
         notice = f'"{name}" is not trained yet, since {version.problem}. A later ingest that brings enough trains it'
         jobs.change(db, job.id, notices=[*jobs.get(db, job.id).notices, notice])
@@ -149,13 +151,22 @@ def _fill(db: Connection, job: AnyRow, settings: CollectionSettings) -> bool:
 def _switch(db: Connection, job: AnyRow, settings: CollectionSettings) -> bool:
     """Whether any version was replaced."""
     replaced = False
+    if job.failed and any(version.model for version in _own(job, settings).values()):
+        _keep_model(db, job, settings)
     for name, version in _own(job, settings).items():
-        replaced |= name in settings.signals
-        version.state, version.job = SignalVersion.STATE_UNSPECIFIED, 0
-        settings.signals[name].CopyFrom(version)
-        del settings.coming[name]
+        if version.model:
+            version.state, version.job = SignalVersion.STATE_FILLED, 0
+        else:
+            replaced |= versions.switch(settings, name)
+    replaced |= versions.switch_model(settings)
     jobs.change(db, job.id, lease=time.time() + _GRACE_SECONDS * replaced)
     return replaced
+
+
+def _keep_model(db: Connection, job: AnyRow, settings: CollectionSettings) -> None:
+    versions.change_model(settings, settings.model, settings.dimensions)
+    notice = "The model is unchanged, because of what failed. To leave those items behind, change it again"
+    jobs.change(db, job.id, notices=[*job.notices, notice])
 
 
 def _own(job: AnyRow, settings: CollectionSettings) -> dict[str, SignalVersion]:

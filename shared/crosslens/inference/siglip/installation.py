@@ -30,16 +30,24 @@ class Installation:
 
 def install(model: Model) -> Installation:
     """Download and convert the model, unless that has been done."""
+    installation = locate(model)
+    build_once(installation.weights, partial(_unpack, model))
+    build_once(installation.compiled, partial(_run_step, "compile", installation.weights, _precision()))
+    return installation
+
+
+def locate(model: Model) -> Installation:
+    root = cache_folder() / model.fingerprint
+    return Installation(root / "weights", root / f"{_precision()}-{_toolchain_key()}")
+
+
+def _precision() -> str:
     precision = os.environ.get("CROSSLENS_PRECISION") or "auto"
     if precision not in ("auto", *PRECISIONS):
         raise FailedPreconditionError(
             f'CROSSLENS_PRECISION is "{precision}": choose from auto, {", ".join(PRECISIONS)}'
         )
-    root = cache_folder() / model.fingerprint
-    installation = Installation(root / "weights", root / f"{precision}-{_toolchain_key()}")
-    build_once(installation.weights, partial(_unpack, model))
-    build_once(installation.compiled, partial(_run_step, "compile", installation.weights, precision))
-    return installation
+    return precision
 
 
 def _unpack(model: Model, folder: Path) -> None:

@@ -30,7 +30,7 @@ from crosslens.v1 import jobs_pb2 as crosslens_dot_v1_dot_jobs__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'crosslens/internal/v1/maintenance.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x1e\x63rosslens/v1/collections.proto\x1a\x1b\x63rosslens/v1/concepts.proto\x1a\x1d\x63rosslens/v1/duplicates.proto\x1a\x17\x63rosslens/v1/jobs.proto\x1a\x1bgoogle/protobuf/empty.proto\"e\n\rCheckResponse\x12\r\n\x05items\x18\x01 \x01(\x05\x12\x10\n\x08repaired\x18\x02 \x03(\t\x12\x12\n\nunrepaired\x18\x03 \x03(\t\x12\x1f\n\x04jobs\x18\x04 \x03(\x0b\x32\x11.crosslens.v1.Job\"1\n\rBackupRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\"_\n\x0fRestoreResponse\x12,\n\ncollection\x18\x01 \x01(\x0b\x32\x18.crosslens.v1.Collection\x12\x1e\n\x03job\x18\x02 \x01(\x0b\x32\x11.crosslens.v1.Job\"\xd3\x02\n\x0e\x42\x61\x63kupManifest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12;\n\x08settings\x18\x03 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12%\n\x07sources\x18\x04 \x03(\x0b\x32\x14.crosslens.v1.Source\x12\x41\n\x06labels\x18\x05 \x03(\x0b\x32\x31.crosslens.internal.v1.BackupManifest.LabelsEntry\x12+\n\ndismissals\x18\x06 \x03(\x0b\x32\x17.crosslens.v1.Dismissal\x1aO\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12/\n\x05value\x18\x02 \x01(\x0b\x32 .crosslens.v1.ListLabelsResponse:\x02\x38\x01\"\xb0\x02\n\nBackupPage\x12\x35\n\x05items\x18\x01 \x03(\x0b\x32&.crosslens.internal.v1.BackupPage.Item\x1a\xa2\x01\n\x04Item\x12-\n\x06record\x18\x01 \x01(\x0b\x32\x1d.crosslens.internal.v1.Record\x12\x0f\n\x07pending\x18\x02 \x01(\x08\x12\x0e\n\x06\x65rrors\x18\x03 \x03(\t\x12\x13\n\x0bupdate_time\x18\x04 \x01(\x01\x12\x35\n\x05parts\x18\x05 \x03(\x0b\x32&.crosslens.internal.v1.BackupPage.Part\x1a\x46\n\x04Part\x12\r\n\x05piece\x18\x01 \x01(\x11\x12/\n\x07vectors\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors2\xfe\x01\n\x12MaintenanceService\x12\x45\n\x05\x43heck\x12\x16.google.protobuf.Empty\x1a$.crosslens.internal.v1.CheckResponse\x12H\n\x06\x42\x61\x63kup\x12$.crosslens.internal.v1.BackupRequest\x1a\x18.crosslens.v1.Collection\x12W\n\x07Restore\x12$.crosslens.internal.v1.BackupRequest\x1a&.crosslens.internal.v1.RestoreResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'crosslens/internal/v1/maintenance.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x1e\x63rosslens/v1/collections.proto\x1a\x1b\x63rosslens/v1/concepts.proto\x1a\x1d\x63rosslens/v1/duplicates.proto\x1a\x17\x63rosslens/v1/jobs.proto\x1a\x1bgoogle/protobuf/empty.proto\"\x82\x01\n\tDiagnosis\x12:\n\x08\x66indings\x18\x01 \x03(\x0b\x32(.crosslens.internal.v1.Diagnosis.Finding\x1a\x39\n\x07\x46inding\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\r\n\x05wrong\x18\x02 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"e\n\rCheckResponse\x12\r\n\x05items\x18\x01 \x01(\x05\x12\x10\n\x08repaired\x18\x02 \x03(\t\x12\x12\n\nunrepaired\x18\x03 \x03(\t\x12\x1f\n\x04jobs\x18\x04 \x03(\x0b\x32\x11.crosslens.v1.Job\"1\n\rBackupRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\"_\n\x0fRestoreResponse\x12,\n\ncollection\x18\x01 \x01(\x0b\x32\x18.crosslens.v1.Collection\x12\x1e\n\x03job\x18\x02 \x01(\x0b\x32\x11.crosslens.v1.Job\"\xd3\x02\n\x0e\x42\x61\x63kupManifest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12;\n\x08settings\x18\x03 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12%\n\x07sources\x18\x04 \x03(\x0b\x32\x14.crosslens.v1.Source\x12\x41\n\x06labels\x18\x05 \x03(\x0b\x32\x31.crosslens.internal.v1.BackupManifest.LabelsEntry\x12+\n\ndismissals\x18\x06 \x03(\x0b\x32\x17.crosslens.v1.Dismissal\x1aO\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12/\n\x05value\x18\x02 \x01(\x0b\x32 .crosslens.v1.ListLabelsResponse:\x02\x38\x01\"\xb0\x02\n\nBackupPage\x12\x35\n\x05items\x18\x01 \x03(\x0b\x32&.crosslens.internal.v1.BackupPage.Item\x1a\xa2\x01\n\x04Item\x12-\n\x06record\x18\x01 \x01(\x0b\x32\x1d.crosslens.internal.v1.Record\x12\x0f\n\x07pending\x18\x02 \x01(\x08\x12\x0e\n\x06\x65rrors\x18\x03 \x03(\t\x12\x13\n\x0bupdate_time\x18\x04 \x01(\x01\x12\x35\n\x05parts\x18\x05 \x03(\x0b\x32&.crosslens.internal.v1.BackupPage.Part\x1a\x46\n\x04Part\x12\r\n\x05piece\x18\x01 \x01(\x11\x12/\n\x07vectors\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors2\xc4\x02\n\x12MaintenanceService\x12\x45\n\x05\x43heck\x12\x16.google.protobuf.Empty\x1a$.crosslens.internal.v1.CheckResponse\x12\x44\n\x08\x44iagnose\x12\x16.google.protobuf.Empty\x1a .crosslens.internal.v1.Diagnosis\x12H\n\x06\x42\x61\x63kup\x12$.crosslens.internal.v1.BackupRequest\x1a\x18.crosslens.v1.Collection\x12W\n\x07Restore\x12$.crosslens.internal.v1.BackupRequest\x1a&.crosslens.internal.v1.RestoreResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,22 +39,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_BACKUPMANIFEST_LABELSENTRY']._loaded_options = None
   _globals['_BACKUPMANIFEST_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_CHECKRESPONSE']._serialized_start=249
-  _globals['_CHECKRESPONSE']._serialized_end=350
-  _globals['_BACKUPREQUEST']._serialized_start=352
-  _globals['_BACKUPREQUEST']._serialized_end=401
-  _globals['_RESTORERESPONSE']._serialized_start=403
-  _globals['_RESTORERESPONSE']._serialized_end=498
-  _globals['_BACKUPMANIFEST']._serialized_start=501
-  _globals['_BACKUPMANIFEST']._serialized_end=840
-  _globals['_BACKUPMANIFEST_LABELSENTRY']._serialized_start=761
-  _globals['_BACKUPMANIFEST_LABELSENTRY']._serialized_end=840
-  _globals['_BACKUPPAGE']._serialized_start=843
-  _globals['_BACKUPPAGE']._serialized_end=1147
-  _globals['_BACKUPPAGE_ITEM']._serialized_start=913
-  _globals['_BACKUPPAGE_ITEM']._serialized_end=1075
-  _globals['_BACKUPPAGE_PART']._serialized_start=1077
-  _globals['_BACKUPPAGE_PART']._serialized_end=1147
-  _globals['_MAINTENANCESERVICE']._serialized_start=1150
-  _globals['_MAINTENANCESERVICE']._serialized_end=1404
+  _globals['_DIAGNOSIS']._serialized_start=250
+  _globals['_DIAGNOSIS']._serialized_end=380
+  _globals['_DIAGNOSIS_FINDING']._serialized_start=323
+  _globals['_DIAGNOSIS_FINDING']._serialized_end=380
+  _globals['_CHECKRESPONSE']._serialized_start=382
+  _globals['_CHECKRESPONSE']._serialized_end=483
+  _globals['_BACKUPREQUEST']._serialized_start=485
+  _globals['_BACKUPREQUEST']._serialized_end=534
+  _globals['_RESTORERESPONSE']._serialized_start=536
+  _globals['_RESTORERESPONSE']._serialized_end=631
+  _globals['_BACKUPMANIFEST']._serialized_start=634
+  _globals['_BACKUPMANIFEST']._serialized_end=973
+  _globals['_BACKUPMANIFEST_LABELSENTRY']._serialized_start=894
+  _globals['_BACKUPMANIFEST_LABELSENTRY']._serialized_end=973
+  _globals['_BACKUPPAGE']._serialized_start=976
+  _globals['_BACKUPPAGE']._serialized_end=1280
+  _globals['_BACKUPPAGE_ITEM']._serialized_start=1046
+  _globals['_BACKUPPAGE_ITEM']._serialized_end=1208
+  _globals['_BACKUPPAGE_PART']._serialized_start=1210
+  _globals['_BACKUPPAGE_PART']._serialized_end=1280
+  _globals['_MAINTENANCESERVICE']._serialized_start=1283
+  _globals['_MAINTENANCESERVICE']._serialized_end=1607
 # @@protoc_insertion_point(module_scope)

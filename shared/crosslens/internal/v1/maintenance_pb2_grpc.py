@@ -42,6 +42,11 @@ class MaintenanceServiceStub:
                 request_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
                 response_deserializer=crosslens_dot_internal_dot_v1_dot_maintenance__pb2.CheckResponse.FromString,
                 _registered_method=True)
+        self.Diagnose = channel.unary_unary(
+                '/crosslens.internal.v1.MaintenanceService/Diagnose',
+                request_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+                response_deserializer=crosslens_dot_internal_dot_v1_dot_maintenance__pb2.Diagnosis.FromString,
+                _registered_method=True)
         self.Backup = channel.unary_unary(
                 '/crosslens.internal.v1.MaintenanceService/Backup',
                 request_serializer=crosslens_dot_internal_dot_v1_dot_maintenance__pb2.BackupRequest.SerializeToString,
@@ -60,6 +65,13 @@ class MaintenanceServiceServicer:
 
     def Check(self, request, context):
         """Verifies everything that is stored, and repairs what it can.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Diagnose(self, request, context):
+        """Says whether the stores that the index owns answer, and what waits in them. It changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -86,6 +98,11 @@ def add_MaintenanceServiceServicer_to_server(servicer, server):
                     servicer.Check,
                     request_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                     response_serializer=crosslens_dot_internal_dot_v1_dot_maintenance__pb2.CheckResponse.SerializeToString,
+            ),
+            'Diagnose': grpc.unary_unary_rpc_method_handler(
+                    servicer.Diagnose,
+                    request_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                    response_serializer=crosslens_dot_internal_dot_v1_dot_maintenance__pb2.Diagnosis.SerializeToString,
             ),
             'Backup': grpc.unary_unary_rpc_method_handler(
                     servicer.Backup,
@@ -126,6 +143,33 @@ class MaintenanceService:
             '/crosslens.internal.v1.MaintenanceService/Check',
             google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             crosslens_dot_internal_dot_v1_dot_maintenance__pb2.CheckResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Diagnose(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/crosslens.internal.v1.MaintenanceService/Diagnose',
+            google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            crosslens_dot_internal_dot_v1_dot_maintenance__pb2.Diagnosis.FromString,
             options,
             channel_credentials,
             insecure,

@@ -20,6 +20,8 @@ class MaintenanceServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Check: _grpc.UnaryUnaryMultiCallable[_empty_pb2.Empty, _maintenance_pb2.CheckResponse]
     """Verifies everything that is stored, and repairs what it can."""
+    Diagnose: _grpc.UnaryUnaryMultiCallable[_empty_pb2.Empty, _maintenance_pb2.Diagnosis]
+    """Says whether the stores that the index owns answer, and what waits in them. It changes nothing."""
     Backup: _grpc.UnaryUnaryMultiCallable[_maintenance_pb2.BackupRequest, _collections_pb2.Collection]
     """Writes a collection to a file."""
     Restore: _grpc.UnaryUnaryMultiCallable[_maintenance_pb2.BackupRequest, _maintenance_pb2.RestoreResponse]
@@ -35,6 +37,14 @@ class MaintenanceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _maintenance_pb2.CheckResponse:
         """Verifies everything that is stored, and repairs what it can."""
+
+    @_abc_1.abstractmethod
+    def Diagnose(
+        self,
+        request: _empty_pb2.Empty,
+        context: _grpc.ServicerContext,
+    ) -> _maintenance_pb2.Diagnosis:
+        """Says whether the stores that the index owns answer, and what waits in them. It changes nothing."""
 
     @_abc_1.abstractmethod
     def Backup(

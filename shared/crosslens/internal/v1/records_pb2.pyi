@@ -145,6 +145,8 @@ class CollectionSettings(_message.Message):
     TAGGERS_FIELD_NUMBER: _builtins.int
     DUE_TAGGERS_FIELD_NUMBER: _builtins.int
     GIVEN_LENGTHS_FIELD_NUMBER: _builtins.int
+    COMING_MODEL_FIELD_NUMBER: _builtins.int
+    COMING_DIMENSIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The collection's id, which no later collection of the same name shares."""
     model: _builtins.str
@@ -155,6 +157,10 @@ class CollectionSettings(_message.Message):
     """Grows whenever the collection's points change."""
     last_version: _builtins.int
     """The highest version that any of its signals and taggers has had."""
+    coming_model: _builtins.str
+    """The model that takes over once every signal that uses one has been filled with it."""
+    coming_dimensions: _builtins.int
+    """The length of its vectors."""
     @_builtins.property
     def signals(self) -> _containers.MessageMap[_builtins.str, Global___SignalVersion]:
         """The signals that searches use, by name."""
@@ -193,10 +199,12 @@ class CollectionSettings(_message.Message):
         taggers: _abc.Mapping[_builtins.str, Global___TaggerVersion] | None = ...,
         due_taggers: _abc.Mapping[_builtins.str, Global___TaggerVersion] | None = ...,
         given_lengths: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        coming_model: _builtins.str = ...,
+        coming_dimensions: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coming", b"coming", "dimensions", b"dimensions", "due_taggers", b"due_taggers", "generation", b"generation", "given_lengths", b"given_lengths", "id", b"id", "last_version", b"last_version", "model", b"model", "signals", b"signals", "taggers", b"taggers", "tuning", b"tuning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coming", b"coming", "coming_dimensions", b"coming_dimensions", "coming_model", b"coming_model", "dimensions", b"dimensions", "due_taggers", b"due_taggers", "generation", b"generation", "given_lengths", b"given_lengths", "id", b"id", "last_version", b"last_version", "model", b"model", "signals", b"signals", "taggers", b"taggers", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -288,6 +296,8 @@ class SignalVersion(_message.Message):
         """Items that arrive get its vectors."""
         STATE_FILLING: SignalVersion._State.ValueType  # 3
         """The items that were there before have been queued to get them too."""
+        STATE_FILLED: SignalVersion._State.ValueType  # 4
+        """Every item has its vectors, and it waits for the other signals of the coming model."""
 
     class State(_State, metaclass=_StateEnumTypeWrapper):
         """How far a coming signal has been built."""
@@ -300,6 +310,8 @@ class SignalVersion(_message.Message):
     """Items that arrive get its vectors."""
     STATE_FILLING: SignalVersion.State.ValueType  # 3
     """The items that were there before have been queued to get them too."""
+    STATE_FILLED: SignalVersion.State.ValueType  # 4
+    """Every item has its vectors, and it waits for the other signals of the coming model."""
 
     VERSION_FIELD_NUMBER: _builtins.int
     STAGES_FIELD_NUMBER: _builtins.int
@@ -307,6 +319,7 @@ class SignalVersion(_message.Message):
     JOB_FIELD_NUMBER: _builtins.int
     TRAINED_ON_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """Part of the names of its vectors, and of the blob that holds what it has learnt."""
     state: Global___SignalVersion.State.ValueType
@@ -317,6 +330,8 @@ class SignalVersion(_message.Message):
     """How many items the collection had when training was last tried."""
     problem: _builtins.str
     """Why that failed."""
+    model: _builtins.str
+    """The coming model, if it uses that in place of the collection's."""
     @_builtins.property
     def stages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Its stages, with every argument."""
@@ -330,10 +345,11 @@ class SignalVersion(_message.Message):
         job: _builtins.int = ...,
         trained_on: _builtins.int = ...,
         problem: _builtins.str = ...,
+        model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "problem", b"problem", "stages", b"stages", "state", b"state", "trained_on", b"trained_on", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "model", b"model", "problem", b"problem", "stages", b"stages", "state", b"state", "trained_on", b"trained_on", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -838,8 +854,11 @@ class BatchItem(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     PARTS_FIELD_NUMBER: _builtins.int
     ERRORS_FIELD_NUMBER: _builtins.int
+    FAULTED_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """Its revision when the batch was claimed."""
+    faulted: _builtins.bool
+    """Whether a service failed on its batch, which says nothing about the item."""
     @_builtins.property
     def record(self) -> Global___Record:
         """The item."""
@@ -859,10 +878,11 @@ class BatchItem(_message.Message):
         revision: _builtins.int = ...,
         parts: _abc.Iterable[Global___BatchPart] | None = ...,
         errors: _abc.Iterable[_builtins.str] | None = ...,
+        faulted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors", b"errors", "parts", b"parts", "record", b"record", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors", b"errors", "faulted", b"faulted", "parts", b"parts", "record", b"record", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

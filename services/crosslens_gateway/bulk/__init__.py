@@ -1,0 +1,1 @@
+"""The public bulk queue: Celery tasks in a Redis of their own."""

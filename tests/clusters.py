@@ -1,0 +1,36 @@
+"""Runs the product as separate services, on real Redis, PostgreSQL and S3."""
+
+import json
+import os
+
+from deploy.local import Cluster
+from tests.product import Home
+
+WANTED = bool(os.environ.get("CROSSLENS_TEST_CLUSTER"))
+
+
+class ClusterServer:
+    """Stands where a `Server` does. Its home runs commands as an operator would, in the index's container."""
+
+    def __init__(self, folder, *roots, environment=None, **options):
+        variables = {"CROSSLENS_ROOTS": os.pathsep.join(map(str, roots)), **(environment or {})}
+        self.cluster = Cluster(folder, variables, **options)
+
+    def __enter__(self):
+        self.cluster.__enter__()
+        self.url, self.grpc = self.cluster.url, self.cluster.grpc
+        variables = self.cluster.environment("gateway") | self.cluster.environment("index")
+        self.home = Home(variables["CROSSLENS_HOME"], **variables)
+        return self
+
+    def __exit__(self, *_exception):
+        self.cluster.close()
+        for name in self.services:
+            assert not [line for line in self.lines(name) if "crosslens" in line["logger"] and "exception" in line]
+
+    @property
+    def services(self):
+        return [name for name in self.cluster.names if name not in ("broker", "bulk", "postgres", "s3")]
+
+    def lines(self, name):
+        return [json.loads(line) for line in self.cluster.log(name).splitlines() if line.startswith("{")]
