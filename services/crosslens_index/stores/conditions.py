@@ -82,7 +82,7 @@ def _translate(filter: Filter, prefix: str) -> Condition:
     return _any_of(prefix + KEYWORDS, _keywords(filter))
 
 
-def _keywords(filter: Filter) -> list[str]:
+def _keywords(filter: Filter) -> list[int]:
     """The keywords of which any one satisfies it, if it is that simple."""
     match filter:
         case Equals(path, text):

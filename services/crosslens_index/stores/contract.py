@@ -1,6 +1,5 @@
 """What the index asks of Qdrant. One test suite holds both adapters to it."""
 
-import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -27,18 +26,21 @@ SCROLL_PAGE = 512
 SEARCH_BREADTH = 256
 """How many candidates a walk of the HNSW graph keeps, at least."""
 OVERSAMPLING = 4
-"""How many candidates are scored exactly for each match, where a search goes by codes or by another distance."""
+"""How many candidates are scored exactly for each match, where a search goes by coarse codes or by another distance."""
+_LEAST_RESCORED = 100
+_INT8_FROM_DIMENSIONS = 256
 FIXED_INDEXES: Mapping[str, IndexType] = {
     ITEM: "keyword",
     PART: "integer",
     NAMES: "keyword",
-    f"{ROWS}[].{KEYWORDS}": "keyword",
+    f"{ROWS}[].{KEYWORDS}": "integer",
 }
 
 
 def point_id(item: str, part: int) -> str:
     """A hash, so that the points with the lowest ids are a fair sample."""
-    return str(uuid.UUID(bytes=xxhash.xxh3_128_digest(f"{part}/{item}".encode())))
+    digits = xxhash.xxh3_128_hexdigest(f"{part}/{item}".encode())
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,12 @@ class Space:
     """With none, a score is a dot product. With p, it is minus the Minkowski distance of order p."""
     quantisation: str = ""
     """With "int8", "binary" or "product", Qdrant searches codes in memory and rescores from vectors on disk."""
+
+    @property
+    def codes(self) -> str:
+        """Its quantisation, which is int8 for a long vector that is scored by dot product and names none."""
+        long = self.norm is None and (self.dimensions or 0) >= _INT8_FROM_DIMENSIONS
+        return self.quantisation or ("int8" if long else "")
 
     @property
     def distance(self) -> str:
@@ -77,6 +85,10 @@ class Space:
 
     def candidates(self, limit: int) -> int:
         return max(OVERSAMPLING * limit, SEARCH_BREADTH) if self.rescored else limit
+
+    def oversampling(self, wanted: int) -> float:
+        """Int8 codes only swap near neighbours, and each candidate that is rescored may be a read from disk."""
+        return OVERSAMPLING if self.quantisation in ("binary", "product") else max(1, _LEAST_RESCORED / max(wanted, 1))
 
     def scores(self, vectors: Dense, query: Dense) -> Dense:
         """What a search would score each row."""

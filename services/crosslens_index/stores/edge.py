@@ -19,7 +19,6 @@ from crosslens_index.stores import conditions, edge_shard
 from crosslens_index.stores.contract import (
     FIXED_INDEXES,
     ITEM,
-    OVERSAMPLING,
     PART,
     PIECE,
     SCROLL_PAGE,
@@ -71,11 +70,12 @@ class EdgeStore:
 
     def replace(self, collection: str, items: Collection[str], points: Sequence[Point]) -> None:
         payloads, indexes = payloads_of(points)
+        ids = [p.id for p in points]
         made = [
-            edge.Point(p.id, {name: vector(v) for name, v in p.vectors.items()}, payload)
-            for p, payload in zip(points, payloads, strict=True)
+            edge.Point(id, {name: vector(v) for name, v in p.vectors.items()}, payload)
+            for id, p, payload in zip(ids, points, payloads, strict=True)
         ]
-        leftovers = where(conditions.parts(items) | {"must_not": [{"has_id": [p.id for p in points]}]})
+        leftovers = where(conditions.parts(items) | {"must_not": [{"has_id": ids}]})
         give_way()
         shard = self._get(collection)
         shard.add_indexes(indexes)
@@ -106,7 +106,7 @@ class EdgeStore:
         params = edge.SearchParams(
             hnsw_ef=max(wanted, SEARCH_BREADTH),
             exact=items is not None,
-            quantization=edge.QuantizationSearchParams(rescore=True, oversampling=OVERSAMPLING),
+            quantization=edge.QuantizationSearchParams(rescore=True, oversampling=space.oversampling(wanted)),
             # A plain walk loses its way even when half of the points pass a filter.
             acorn=edge.AcornSearchParams(enable=True, max_selectivity=1),
             # Without a corpus, IDF would go on counting deleted points.

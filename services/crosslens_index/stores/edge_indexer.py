@@ -1,18 +1,20 @@
 """Builds a shard's HNSW index on a copy, brings the copy up to date, and swaps it in. Searches go on throughout."""
 
 import logging
+import math
 import secrets
 import shutil
 import threading
-import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import qdrant_edge as edge
 from qdrant_edge import UpdateOperation as Update
 
-from crosslens_index.stores import conditions, edge_optimizer
+from crosslens_index.stores import conditions, edge_files, edge_optimizer
 from crosslens_index.stores.contract import SCROLL_PAGE
 from crosslens_index.stores.edge_objects import where
 from crosslens_index.stores.edge_shard import DRAFT, Shard
@@ -20,7 +22,8 @@ from crosslens_index.stores.edge_shard import DRAFT, Shard
 _log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 600
-_GROWTH = 0.25
+_GROWTH = 0.05
+_PROGRESS = 0.75
 _COPIES_OF_ROOM = 3
 """The copy, the segments that are built from it, and as much again for the writes that go on."""
 
@@ -30,6 +33,15 @@ class Schedule:
     points: int = 20_000
     """With fewer unindexed points than this, an exact search is quick enough."""
     quiet_seconds: float = 5
+    """How long writes must have been no more than a trickle. A build would slow a bulk load, and soon be outgrown."""
+    trickle: float = 200
+    """In points a second."""
+    patience_seconds: float = 600
+    """After being due for this long, a build starts however many writes there are."""
+
+    def is_due(self, size: int, indexed: int, written: int = 0) -> bool:
+        """A point that is written again leaves the index, though the size stays the same."""
+        return min(size, max(size - indexed, written)) >= max(self.points, _GROWTH * indexed)
 
 
 class _AbandonedError(Exception):
@@ -50,31 +62,36 @@ class Indexer:
         self._thread.join()
 
     def _watch(self) -> None:
-        pause = self._schedule.quiet_seconds
-        while not self._stopping.wait(pause):
-            pause = self._schedule.quiet_seconds
-            if not (self._due() and self._turn.acquire(blocking=False)):
-                continue
-            try:
-                self._build()
-            except _AbandonedError:
-                pass
-            except Exception as error:
-                _log.warning(
-                    "The search index in %s was not built, so searches are slower: %s", self._shard.folder, error
-                )
-                pause = _RETRY_SECONDS
-            finally:
-                self._turn.release()
+        with suppress(_AbandonedError):
+            self._warm(self._shard.folder)
+            while True:
+                self._wait_until_due()
+                if self._turn.acquire(blocking=False):
+                    try:
+                        built = self._try_to_build()
+                    finally:
+                        self._turn.release()
+                    self._go_on(after=0 if built else _RETRY_SECONDS)
 
-    def _due(self) -> bool:
-        shard, schedule = self._shard, self._schedule
-        if time.monotonic() - shard.last_write < schedule.quiet_seconds:
+    def _wait_until_due(self) -> None:
+        shard, schedule, waited = self._shard, self._schedule, 0.0
+        while True:
+            before = shard.points_written
+            self._go_on(after=schedule.quiet_seconds)
+            if schedule.is_due(shard.size(), shard.indexed_points, shard.points_written):
+                waited += schedule.quiet_seconds
+                quiet = shard.points_written - before <= schedule.trickle * schedule.quiet_seconds
+                if quiet or waited >= schedule.patience_seconds:
+                    return
+
+    def _try_to_build(self) -> bool:
+        try:
+            with suppress(_AbandonedError):
+                self._build()
+        except Exception as error:
+            _log.warning("The search index in %s was not built, so searches are slower: %s", self._shard.folder, error)
             return False
-        size = shard.size()
-        # A point that is written again leaves the index, though the size stays the same.
-        unindexed = min(size, max(size - shard.indexed_points, shard.points_written))
-        return unindexed >= max(schedule.points, _GROWTH * shard.indexed_points)
+        return True
 
     def _build(self) -> None:
         shard = self._shard
@@ -83,19 +100,19 @@ class Indexer:
             with shard.writing:
                 shard.flush()
                 self._copy(draft)
-                changed = shard.changed = set[str]()
-                space_changes, indexes = shard.space_changes, dict(shard.wanted_indexes)
+                shard.changed = set()
+                space_changes, indexes, copied = shard.space_changes, dict(shard.wanted_indexes), shard.points_written
             self._optimize(draft, indexes)
+            self._warm(draft)
+            self._catch_up(draft, space_changes)
             with shard.writing:
-                if shard.space_changes != space_changes:
-                    raise _AbandonedError
-                if changed:
-                    self._catch_up(draft, sorted(changed))
-                self._go_on(after=0.05)  # Searches that waited for that step get their turn before the next.
-                shard.become(draft)
+                shard.points_written -= copied
         finally:
             shard.changed = None
             shutil.rmtree(draft, ignore_errors=True)
+
+    def _warm(self, folder: Path) -> None:
+        edge_files.read_ahead(folder, edge_files.SEARCHED, self._go_on)
 
     def _copy(self, draft: Path) -> None:
         folder = self._shard.folder
@@ -116,20 +133,43 @@ class Indexer:
         if child.returncode:
             raise OSError(f"the process that builds it ended with status {child.returncode}")
 
-    def _catch_up(self, draft: Path, items: list[str]) -> None:
+    def _catch_up(self, draft: Path, space_changes: int) -> None:
+        """Bring the draft up to date, and swap it in. Writes wait for the last round only."""
+        shard, behind = self._shard, math.inf
+        with ExitStack() as opened:
+            copy = cache(lambda: opened.enter_context(closing(self._load(draft))))
+            # Each round leaves what was written during it, which is less unless writes come faster than it copies.
+            while SCROLL_PAGE < len(shard.changed or ()) < behind * _PROGRESS:
+                behind = self._copy_changes(copy, space_changes)
+            with shard.writing:
+                self._copy_changes(copy, space_changes)
+                opened.close()
+                self._go_on(after=0.05)  # Searches that waited for that step get their turn before the next.
+                shard.become(draft)
+
+    def _load(self, draft: Path) -> edge.EdgeShard:
+        edge_files.read_ahead(draft, edge_files.LOADED, self._go_on)
+        return edge.EdgeShard.load(str(draft))
+
+    def _copy_changes(self, copy: Callable[[], edge.EdgeShard], space_changes: int) -> int:
         """Copy the changed items as they now are, in steps that each hold the GIL only briefly."""
-        copy = edge.EdgeShard.load(str(draft))
-        try:
-            self._go_on(after=0.05)
-            for start in range(0, len(items), SCROLL_PAGE):
-                these = where(conditions.parts(items[start : start + SCROLL_PAGE]))
-                copy.update(Update.delete_points_by_filter(these))
-                for page in self._shard.pages(these, True, vectors=True):
-                    self._go_on(after=0.005)
-                    copy.update(Update.upsert_points([edge.Point(p.id, p.vector, p.payload) for p in page]))
-                copy.flush()
-        finally:
-            copy.close()
+        shard = self._shard
+        with shard.writing:
+            self._check_spaces(space_changes)
+            items, shard.changed = sorted(shard.changed or ()), set()
+        for start in range(0, len(items), SCROLL_PAGE):
+            these = where(conditions.parts(items[start : start + SCROLL_PAGE]))
+            copy().update(Update.delete_points_by_filter(these))
+            for page in shard.pages(these, True, vectors=True):
+                self._go_on(after=0.005)
+                self._check_spaces(space_changes)
+                copy().update(Update.upsert_points([edge.Point(p.id, p.vector, p.payload) for p in page]))
+            copy().flush()
+        return len(items)
+
+    def _check_spaces(self, space_changes: int) -> None:
+        if self._shard.space_changes != space_changes:
+            raise _AbandonedError
 
     def _go_on(self, after: float = 0) -> None:
         if self._stopping.wait(after):

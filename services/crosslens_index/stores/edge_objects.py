@@ -1,8 +1,10 @@
 """Spaces, vectors, indexes and conditions as Qdrant Edge's objects."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import qdrant_edge as edge
 from qdrant_edge import UpdateOperation as Update
 
@@ -13,7 +15,7 @@ from crosslens_index.stores.contract import Space
 _HALF = edge.VectorStorageDatatype.Float16
 _INDEXES: dict[str, Any] = {
     "keyword": edge.KeywordIndexParams,
-    "integer": edge.IntegerIndexParams,
+    "integer": partial(edge.IntegerIndexParams, lookup=True, range=False),
     "float": edge.FloatIndexParams,
     "geo": edge.GeoIndexParams,
 }
@@ -47,7 +49,8 @@ def new_index(key: str, type: str) -> Update:
 def vector(array: Array) -> Any:
     if isinstance(array, Sparse):
         return edge.SparseVector(array.indices.tolist(), array.values.tolist())
-    return array.tolist()
+    # Edge reads a memoryview faster than a list or an array.
+    return np.require(array, np.float32, ["C", "A"]).data
 
 
 def where(condition: Condition) -> Any:
@@ -67,7 +70,7 @@ def where(condition: Condition) -> Any:
 
 
 def _dense(space: Space, size: int) -> edge.EdgeVectorParams:
-    codes, memory = (_QUANTISATIONS[space.quantisation], edge.Memory.Cold) if space.quantisation else (None, None)
+    codes, memory = (_QUANTISATIONS[space.codes], edge.Memory.Cold) if space.codes else (None, None)
     return edge.EdgeVectorParams(size, _distance(space), datatype=_HALF, quantization_config=codes, memory=memory)
 
 

@@ -46,7 +46,7 @@ def _build(folder: Path, indexes: Mapping[str, str]) -> None:
     from crosslens_index.stores.edge_objects import config, new_index
     from crosslens_index.stores.edge_shard import INDEXED_POINTS, spaces_in
 
-    graph = edge.HnswIndexConfig(m=16, ef_construct=128, full_scan_threshold=_FULL_SCAN_KILOBYTES)
+    graph = edge.HnswIndexConfig(m=16, ef_construct=100, full_scan_threshold=_FULL_SCAN_KILOBYTES)
     everything = edge.EdgeOptimizersConfig(indexing_threshold=1, default_segment_number=2)
     spaces = spaces_in(folder)
     settings = config(spaces, hnsw_config=graph, optimizers=everything) if spaces else None

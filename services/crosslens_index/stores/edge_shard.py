@@ -1,17 +1,18 @@
 """One collection's Qdrant Edge shard, and its folder."""
 
+import ctypes
 import json
 import os
 import shutil
+import sys
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import qdrant_edge as edge
 
-from crosslens_index.stores import edge_objects
+from crosslens_index.stores import edge_files, edge_objects
 from crosslens_index.stores.contract import FIXED_INDEXES, SCROLL_PAGE, Space, indexes_to_add
 from crosslens_index.stores.payloads import IndexType
 
@@ -36,7 +37,9 @@ class Shard:
         self.changed: set[str] | None = None
         """While an index is built, the items written since the copy was taken."""
         self.space_changes = 0
-        self.last_write = time.monotonic()
+        self.points_written = 0
+        """Since the copy of the last build was taken, or since it was opened."""
+        edge_files.read_ahead(folder, edge_files.LOADED)
         self._open()
 
     def _open(self) -> None:
@@ -45,7 +48,6 @@ class Shard:
         self._indexes = set(self.edge.info().payload_schema)
         note = self.folder / INDEXED_POINTS
         self.indexed_points = int(note.read_text()) if note.exists() else 0
-        self.points_written = 0
 
     def size(self) -> int:
         with self.lock:
@@ -89,7 +91,6 @@ class Shard:
                 with self.lock:
                     self.edge.update(update)
             self.points_written += points
-            self.last_write = time.monotonic()
 
     def flush(self) -> None:
         with self.lock:
@@ -109,6 +110,7 @@ class Shard:
     def become(self, draft: Path) -> None:
         """Swap the folder for a closed shard's. After a crash between the renames, `recover` puts the old one back."""
         old = self.folder.with_suffix(OLD)
+        edge_files.read_ahead(draft, edge_files.LOADED)
         with self.lock:
             self.edge.close()
             try:
@@ -120,6 +122,7 @@ class Shard:
                 self._open()
         self.wanted_indexes = indexes_to_add(self._indexes, self.wanted_indexes)
         shutil.rmtree(old)
+        _return_freed_memory()
 
     def close(self) -> None:
         with self.writing, self.lock:
@@ -132,7 +135,8 @@ def create(folder: Path) -> None:
     draft = folder.with_suffix(DRAFT)
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
-    # Edge keeps a shard without vectors, but will not create one.
+    # Edge keeps a shard without vectors, but will not create one. Its write-ahead log stays on, though the ledger
+    # could replay: without it, Edge ignores some later writes after a flush that was cut short.
     shard = edge.EdgeShard.create(str(draft), edge_objects.config([Space("first", None)]))
     shard.update(edge.UpdateOperation.delete_vector_name("first"))
     for key, type in FIXED_INDEXES.items():
@@ -167,6 +171,12 @@ def _note_quantisations(folder: Path, spaces: Sequence[Space]) -> None:
         file.flush()
         os.fsync(file)
     draft.replace(folder / _QUANTISATIONS)
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep the many small blocks that held the payload indexes of unindexed points."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def recover(parent: Path) -> None:

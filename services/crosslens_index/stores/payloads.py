@@ -8,7 +8,8 @@ equalities, any name is safe in a Qdrant path, and a long text takes no more roo
 import json
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import xxhash
@@ -23,22 +24,27 @@ VALUES_IN_VARIANTS = 200_000
 COLUMN_INDEXES = 48
 
 _VARIANTS = "variants"
+_PLAIN = (str, int, float)
+_PATHS_KEPT = 1024
+_spell = lru_cache(_PATHS_KEPT)(spell)
 
 Payload: TypeAlias = dict[str, Any]
 Row: TypeAlias = dict[str, list[Any]]
 IndexType: TypeAlias = Literal["keyword", "integer", "float", "geo"]
 
 
-def keyword(fact: Literal["has", "text", "number", "id", "varies"], path: Path, value: str | float = "") -> str:
+def keyword(fact: Literal["has", "text", "number", "id", "varies"], path: Path, value: str | float = "") -> int:
+    """A whole number, which Edge takes in twice as fast as a text, and which fits Qdrant's signed 64 bits."""
     if fact == "text":
         value = unicodedata.normalize("NFC", str(value).strip().casefold())
     elif fact == "number":
         value = float(value) + 0.0  # -0.0 becomes 0.0
-    return xxhash.xxh3_64_hexdigest(json.dumps([fact, path, value]).encode())
+    return xxhash.xxh3_64_intdigest(f"{_stem(fact, path)}{value}".encode(errors="surrogatepass")) >> 1
 
 
+@lru_cache(_PATHS_KEPT)
 def column(kind: Literal["number", "date", "place"], path: Path) -> str:
-    return f"{kind}_{keyword('has', path)}"
+    return f"{kind}_{keyword('has', path):x}"
 
 
 def payload_of(item: str, fields: Fields) -> Payload:
@@ -57,7 +63,7 @@ def payload_of(item: str, fields: Fields) -> Payload:
         if (room := room - sum(map(len, row.values()))) < 0:
             break
     rows[0][KEYWORDS] += [keyword("varies", (name,)) for name in sorted(set().union(*overrides))]
-    names = {spell(path) for each in (fields, *variants) for name in each for path, _ in _walk((name,), each[name])}
+    names = {_spell(path) for each in (fields, *variants) for name in each for path, _ in _walk((name,), each[name])}
     return {ROWS: rows, NAMES: sorted(names)}
 
 
@@ -66,25 +72,35 @@ def column_indexes(payloads: Iterable[Payload]) -> dict[str, IndexType]:
     return {f"{ROWS}[].{key}": "geo" if key.startswith("place") else "float" for key in keys}
 
 
-def _walk(path: Path, value: Value) -> Iterator[tuple[Path, Value]]:
-    yield path, value
+@lru_cache(_PATHS_KEPT)
+def _stem(fact: str, path: Path) -> str:
+    return json.dumps([fact, path])
+
+
+@lru_cache(_PATHS_KEPT)
+def _presence(path: Path) -> tuple[int, ...]:
+    """The keywords which say that an item has the path, and all that lead to it."""
+    return tuple(keyword("has", path[:length]) for length in range(1, len(path) + 1))
+
+
+def _walk(path: Path, value: Value) -> list[tuple[Path, Value]]:
+    found = [(path, value)]
+    if isinstance(value, _PLAIN):
+        return found
     if isinstance(value, Mapping):
-        for name, inner in value.items():
-            yield from _walk((*path, name), inner)
-    elif isinstance(value, Sequence) and not isinstance(value, str):
-        for element in value:
-            yield from _walk(path, element)
+        return found + [each for name, inner in value.items() for each in _walk((*path, name), inner)]
+    return found + [each for element in value or () for each in _walk(path, element)]
 
 
 def _facts(name: str, field: Value) -> list[tuple[str, Any]]:
     """The entries that one field adds to a row."""
     facts: list[tuple[str, Any]] = []
-    present: set[Path] = set()
+    present: set[int] = set()
     for path, value in _walk((name,), field):
         facts += _entries(path, value)
-        if isinstance(value, int | float) or (isinstance(value, str) and value.strip()):
-            present.update(path[:length] for length in range(1, len(path) + 1))
-    return facts + [(KEYWORDS, keyword("has", path)) for path in sorted(present)]
+        if value.strip() if isinstance(value, str) else isinstance(value, _PLAIN):
+            present.update(_presence(path))
+    return facts + [(KEYWORDS, each) for each in sorted(present)]
 
 
 def _entries(path: Path, value: Value) -> Iterator[tuple[str, Any]]:

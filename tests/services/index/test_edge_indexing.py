@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import psutil
@@ -197,4 +198,44 @@ def test_a_build_after_reopening_makes_codes_of_the_promised_size(tmp_path):
             found = store.nearest("shop", space, vectors[n], 3)
             assert found[0].piece == n
             assert [match.score for match in found] == sorted(space.scores(vectors, vectors[n]))[:-4:-1]
+    store.close()
+
+
+def test_long_vectors_get_int8_codes_and_exact_scores(store, tmp_path):
+    space, vectors = Space("long", 256), np.random.default_rng(0).choice(np.float32([-1, 0.25, 1]), (200, 256))
+    store.ensure("shop", [space])
+    store.replace("shop", ["a"], [Point("a", n, n, {space.name: each}, {}) for n, each in enumerate(vectors)])
+    eventually(lambda: indexed(tmp_path))
+    assert any(tmp_path.rglob("*-long/quantized.data"))
+    found = store.nearest("shop", space, vectors[7], 3)
+    assert [match.score for match in found] == sorted(vectors @ vectors[7])[:-4:-1]
+
+
+def test_writes_that_never_pause_do_not_put_off_a_build_and_are_all_kept(tmp_path):
+    store, rounds = EdgeStore(tmp_path, replace(SOON, trickle=-1, patience_seconds=0.3)), count()
+
+    def write_again():
+        turn = next(rounds)
+        points = [Point(str(n), 0, turn, {DENSE.name: VECTORS[n]}, {}) for n in range(700)]
+        store.replace("shop", [*(point.item for point in points), f"only {turn - 1}"], points)
+        store.replace("shop", [f"only {turn}"], [Point(f"only {turn}", 0, turn, {}, {})])
+        return (tmp_path / "shop" / edge_shard.INDEXED_POINTS).exists()
+
+    store.ensure("shop", [DENSE])
+    eventually(write_again)
+    assert [head.piece for head in store.heads("shop", parse(""), 1000)] == [next(rounds) - 1] * 701
+    store.close()
+
+
+def test_a_flush_that_was_cut_short_does_not_make_later_writes_look_old(tmp_path):
+    store = EdgeStore(tmp_path)
+    put(store, [1])
+    [state] = tmp_path.glob("shop/segments/*/segment.json")
+    early = state.read_bytes()
+    for price in range(20):
+        store.set_fields("shop", "1", {"price": price})
+    store.close()
+    state.write_bytes(early)  # Edge writes it last.
+    store.set_fields("shop", "1", {"price": 99})
+    assert best(store, DENSE, VECTORS[1], "price:99") == ["1"]
     store.close()
