@@ -3,6 +3,9 @@
 import json
 import os
 
+from celery import Celery
+from google.protobuf.json_format import MessageToDict
+
 from deploy.local import Cluster
 from tests.product import Home
 
@@ -13,7 +16,11 @@ class ClusterServer:
     """Stands where a `Server` does. Its home runs commands as an operator would, in the index's container."""
 
     def __init__(self, folder, *roots, environment=None, **options):
-        variables = {"CROSSLENS_ROOTS": os.pathsep.join(map(str, roots)), **(environment or {})}
+        variables = {
+            "CROSSLENS_BULK_MEMORY": "32mb",
+            "CROSSLENS_ROOTS": os.pathsep.join(map(str, roots)),
+            **(environment or {}),
+        }
         self.cluster = Cluster(folder, variables, **options)
 
     def __enter__(self):
@@ -34,3 +41,11 @@ class ClusterServer:
 
     def lines(self, name):
         return [json.loads(line) for line in self.cluster.log(name).splitlines() if line.startswith("{")]
+
+
+def producer(server):
+    return Celery(broker=server.home.environment["CROSSLENS_BULK_URL"], set_as_current=False)
+
+
+def send(app, request, queue="celery"):
+    app.send_task("crosslens.write", kwargs=MessageToDict(request, preserving_proto_field_name=True), queue=queue)

@@ -58,7 +58,15 @@ def test_all_that_a_search_can_carry_is_accounted_for():
             "clip",
             "box",
         },
-        "SearchResponse": {"hits", "next_page_token", "total", "facets", "corrected_text", "total_is_least"},
+        "SearchResponse": {
+            "hits",
+            "next_page_token",
+            "total",
+            "facets",
+            "corrected_text",
+            "total_is_least",
+            "omissions",
+        },
         "Hit": {"id", "score", "fields", "signals", "part", "confident", "explanation", "grouped"},
         "Part": {"picture", "passage", "start_seconds", "end_seconds", "boxes"},
     }

@@ -3,9 +3,7 @@
 import sqlite3
 import tempfile
 from contextlib import closing
-from pathlib import Path
 
-import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -14,60 +12,15 @@ from hypothesis import strategies as st
 
 from crosslens.errors import FailedPreconditionError
 from crosslens.fields import to_struct
-from crosslens.internal.v1.records_pb2 import Record
-from crosslens.tensors import pack_all
 from crosslens.v1.items_pb2 import Patch
-from crosslens_index.applying import apply
-from crosslens_index.ledger import collections, items, tables
+from crosslens_index.ledger import items, tables
 from crosslens_index.ledger.database import FORMAT_VERSION, Database
-from crosslens_index.ledger.work import batches
-from crosslens_index.ledger.writes import Writes
-from crosslens_index.stores.contract import Space
-from crosslens_index.stores.edge import EdgeStore
-
-SPACE = Space("semantic.text@1", 2)
-
-
-class Index:
-    """An item's title is a number, and its vector holds that number, so the shard shows which revision it has."""
-
-    def __init__(self, folder):
-        self.database, self.store = Database(f"sqlite:///{folder}/ledger"), EdgeStore(Path(folder))
-        shop = collections.new_settings()
-        shop.dimensions, self.id = 2, shop.id
-        with self.database.write() as db:
-            collections.create(db, "shop", shop)
-
-    def write(self, change):
-        with self.database.write() as db:
-            change(writes := Writes(db, self.id))
-            writes.save()
-
-    def put(self, item, number):
-        self.write(lambda writes: writes.put([Record(id=item, fields=to_struct({"title": str(number)}))]))
-
-    def claim(self, lease_seconds=60):
-        with self.database.write() as db:
-            claimed = list(batches.claim(db, lease_seconds, in_flight=3))
-        for item in (item for batch in claimed for item in batch.items):
-            item.parts.add(vectors=pack_all({SPACE.name: np.array([int(item.record.fields["title"]), 0], np.float32)}))
-        return claimed
-
-    def apply(self, batch):
-        with self.database.write() as db:
-            apply(db, self.store, batch)
-
-    def shard(self):
-        return {match.item: match.score for match in self.store.nearest(self.id, SPACE, np.array([1.0, 0]), 99)}
-
-    def close(self):
-        self.store.close()
-        self.database.close()
+from tests.ledgers import Index
 
 
 @pytest.fixture
 def index(tmp_path):
-    with closing(Index(tmp_path)) as opened:
+    with closing(Index.at(tmp_path)) as opened:
         yield opened
 
 
@@ -81,7 +34,7 @@ STEPS = st.tuples(
 @settings(max_examples=60)
 @given(st.lists(STEPS, min_size=5, max_size=25))
 def test_shard_ends_up_with_the_last_writes_whatever_happens_to_the_batches(steps):
-    with tempfile.TemporaryDirectory() as folder, closing(Index(folder)) as index:
+    with tempfile.TemporaryDirectory() as folder, closing(Index.at(folder)) as index:
         expected, in_flight = {}, []
         for step, item, number in steps:
             if step == "put":

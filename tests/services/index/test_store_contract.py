@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from crosslens.tensors import Sparse
 from crosslens_index.stores.contract import Match, Point, Space, point_id
 from crosslens_index.stores.edge import EdgeStore
-from crosslens_index.stores.server import ServerStore
+from crosslens_index.stores.server import ServerStore, connect
 
 DENSE, OTHER, WORDS = Space("semantic.picture@1", 2), Space("semantic.text@1", 2), Space("words.bm25@1", None, idf=True)
 
@@ -28,7 +28,7 @@ def open_store(request, tmp_path):
         return lambda: ServerStore(QdrantClient(path=str(tmp_path)))
     if "QDRANT_URL" not in os.environ:
         pytest.skip("set QDRANT_URL to run this on a Qdrant server")
-    return lambda: ServerStore(QdrantClient(os.environ["QDRANT_URL"]))
+    return lambda: connect(os.environ["QDRANT_URL"], os.environ.get("QDRANT_API_KEY"))
 
 
 @pytest.fixture

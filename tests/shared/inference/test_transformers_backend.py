@@ -1,5 +1,3 @@
-import string
-
 import numpy as np
 import pytest
 
@@ -8,6 +6,7 @@ from crosslens.inference.models import DEFAULT_MODEL, find_model
 from crosslens.inference.preprocessing import to_pixels
 from crosslens.inference.siglip import reference
 from crosslens.inference.towers import load_image_tower, load_text_tower
+from tests.tiny_model import save_tiny_clip
 
 torch = pytest.importorskip("torch", reason="needs the transformers extra")
 transformers = pytest.importorskip("transformers", reason="needs the transformers extra")
@@ -15,24 +14,7 @@ transformers = pytest.importorskip("transformers", reason="needs the transformer
 
 @pytest.fixture
 def tiny_clip(tmp_path):
-    """A randomly initialised CLIP, saved to `tmp_path`."""
-    letters = [letter + ending for letter in string.ascii_lowercase for ending in ("", "</w>")]
-    vocabulary = {token: index for index, token in enumerate([*letters, "<|startoftext|>", "<|endoftext|>"])}
-    shape = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = transformers.CLIPConfig(
-        text_config=shape | {"vocab_size": len(vocabulary), "bos_token_id": 52, "eos_token_id": 53},
-        vision_config=shape | {"image_size": 32, "patch_size": 8},
-        projection_dim=16,
-    )
-    torch.manual_seed(0)
-    parts = (
-        transformers.CLIPModel(config).eval(),
-        transformers.CLIPTokenizer(vocab=vocabulary, merges=[]),
-        transformers.CLIPImageProcessorPil(size={"shortest_edge": 36}, crop_size={"height": 32, "width": 32}),
-    )
-    for part in parts:
-        part.save_pretrained(tmp_path)
-    return parts
+    return save_tiny_clip(tmp_path)
 
 
 def test_clip_in_a_folder_agrees_with_its_own_processors(tiny_clip, tmp_path):
