@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from crosslens_index.ledger.tables import changes, collections
 
-GENERATIONS_KEPT = 256
+GENERATIONS_KEPT = 1024
 
 _OURS = changes.c.collection_id == bindparam("id")
 _BETWEEN = select(changes.c.item_ids, changes.c.words).where(

@@ -1,21 +1,26 @@
 """The words that a collection has ever had, for mending and completing queries. Counts only grow."""
 
 import heapq
-import threading
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
-from cachetools import LRUCache
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens_index.ledger.changes import Changes
+from crosslens_index.ledger.keeping import Keeper
 from crosslens_index.ledger.tables import vocabulary
 
 _SHORT = 4
 _TWO_EDITS_FROM = 8
 _OURS = vocabulary.c.collection_id == bindparam("id")
-_LISTED = select(vocabulary.c.word).where(_OURS, vocabulary.c.word.in_(bindparam("words", expanding=True)))
+_ALL = select(vocabulary.c.word, vocabulary.c.uses).where(_OURS)
+_LISTED = _ALL.where(vocabulary.c.word.in_(bindparam("words", expanding=True)))
+_MOST_MENDED = 10_000
+
+_Words = tuple[list[str], dict[str, int]]
+"""The words in order, and the uses of each."""
 
 
 def add(db: Connection, collection_id: str, counts: Mapping[str, int]) -> None:
@@ -27,11 +32,10 @@ def add(db: Connection, collection_id: str, counts: Mapping[str, int]) -> None:
 
 
 class Vocabularies:
-    """Keeps a collection's words in memory until its points change."""
+    """Keeps a collection's words in memory."""
 
     def __init__(self) -> None:
-        self._kept: LRUCache[str, tuple[int, list[str], dict[str, int]]] = LRUCache(16)
-        self._lock = threading.Lock()
+        self._kept = Keeper[_Words](16)
 
     def closest(self, db: Connection, settings: CollectionSettings, words: Sequence[str]) -> dict[str, str]:
         """For each word the nearest, then commonest, within one edit, or two for a long word."""
@@ -48,14 +52,21 @@ class Vocabularies:
         starting = known[bisect_left(known, prefix) : bisect_left(known, prefix + "\U0010ffff")]
         return heapq.nlargest(limit, starting, key=uses.__getitem__)
 
-    def _words(self, db: Connection, settings: CollectionSettings) -> tuple[list[str], dict[str, int]]:
-        with self._lock:
-            kept = self._kept.get(settings.id)
-            if kept is None or kept[0] < settings.generation:
-                rows = db.execute(select(vocabulary.c.word, vocabulary.c.uses).where(_OURS), {"id": settings.id})
-                uses = {word: count for word, count in rows}  # noqa: C416
-                kept = self._kept[settings.id] = settings.generation, sorted(uses), uses
-            return kept[1:]
+    def _words(self, db: Connection, settings: CollectionSettings) -> _Words:
+        def make() -> _Words:
+            uses = dict(db.execute(_ALL, {"id": settings.id}).all())
+            return sorted(uses), uses
+
+        def mend(kept: _Words, changes: Changes) -> _Words | None:
+            if len(changes.words) > _MOST_MENDED:
+                return None
+            known, uses = kept
+            changed = dict(db.execute(_LISTED, {"id": settings.id, "words": list(changes.words)}).all())
+            new = [word for word in changed if word not in uses]
+            uses.update(changed)  # In place, which is safe for those who are reading it, since no word goes.
+            return sorted([*known, *new]) if new else known, uses
+
+        return self._kept.get(db, settings, "words", make, mend)
 
 
 def _near(word: str, known: list[str]) -> dict[str, int]:

@@ -1,16 +1,11 @@
 """Searches of the points."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-
 import numpy as np
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
 
 from crosslens.errors import FailedPreconditionError, NotFoundError
-from crosslens.fields import Fields, from_struct
 from crosslens.filters import Filter, parse
-from crosslens.filters.scanner import spell
 from crosslens.filters.tree import And, conjuncts, paths_in
 from crosslens.internal.v1 import points_pb2 as messages
 from crosslens.internal.v1.points_pb2_grpc import PointServiceServicer
@@ -20,19 +15,17 @@ from crosslens.tensors import Array, Sparse, pack, pack_all, unpack
 from crosslens_index.best_parts import best_parts
 from crosslens_index.field_names import FieldNames
 from crosslens_index.ledger import items
-from crosslens_index.samples import Samples
+from crosslens_index.samples import SAMPLE_SIZE, Samples
 from crosslens_index.spaces import spaces_of
 from crosslens_index.state import State
 from crosslens_index.stores.contract import SCROLL_PAGE, Match, Space, point_id
-from crosslens_index.summaries import summarise
-from crosslens_index.variants import Narrowing
+from crosslens_index.summaries.summariser import Summariser
 
 
 class PointServicer(PointServiceServicer):
     def __init__(self, state: State) -> None:
-        self._database, self._store, self._samples = state.database, state.store, Samples(state.store)
-        self._field_names = FieldNames(state.store)
-        self._kept_summary = lru_cache(32)(lambda request: self._summary(messages.SummariseRequest.FromString(request)))
+        self._database, self._store = parts = state.database, state.store
+        self._samples, self._field_names, self._summarise = Samples(*parts), FieldNames(*parts), Summariser(*parts)
 
     def Nearest(self, request: messages.NearestRequest, context: ServicerContext) -> messages.MatchesResponse:
         settings, spaces, response = request.settings, spaces_of(request.settings), messages.MatchesResponse()
@@ -90,13 +83,16 @@ class PointServicer(PointServiceServicer):
 
     def CheckFields(self, request: messages.CheckFieldsRequest, context: ServicerContext) -> Empty:
         for name, request_field in sorted(request.named_in.items()):
-            self._field_names.check(request.settings, name, request_field)
+            self._field_names.check_name(request.settings, name, request_field)
         return Empty()
 
     def ReadVectors(
         self, request: messages.ReadVectorsRequest, context: ServicerContext
     ) -> messages.ReadVectorsResponse:
         collection, space = request.settings.id, spaces_of(request.settings)[request.vector]
+        if request.sample_size == SAMPLE_SIZE and not request.ids:
+            sample = self._samples.dense(request.settings, space)
+            return messages.ReadVectorsResponse(ids=sample.items, vectors=pack(sample.vectors))
         points = [point_id(item, 0) for item in request.ids] or self._store.sample(
             collection, space, request.sample_size or 1
         )
@@ -107,35 +103,14 @@ class PointServicer(PointServiceServicer):
         return messages.ReadVectorsResponse(ids=[item for item, _ in found], vectors=pack(vectors))
 
     def Summarise(self, request: messages.SummariseRequest, context: ServicerContext) -> messages.Summary:
-        """Summaries of a whole selection are kept. The request holds the generation, so none outlasts a change."""
-        if request.every_selected:
-            return self._kept_summary(request.SerializeToString(deterministic=True))
-        return self._summary(request)
-
-    def _summary(self, request: messages.SummariseRequest) -> messages.Summary:
-        ids: Iterable[str] = request.ids
-        if request.every_selected:
-            ids = self._store.items(request.settings.id, self._filter(request.settings, request.selection))
-        left_out = set(request.left_out)
-        wanted = [item for item in dict.fromkeys(ids) if item not in left_out]
-        if not (request.facets or request.sort_field):
-            return messages.Summary(total=len(wanted))
-        narrowed = Narrowing(_selected(request.selection))
-        return summarise(
-            ((item, narrowed(item, fields)) for item, fields in self._fields(request.settings.id, wanted)), request
-        )
-
-    def _fields(self, collection_id: str, ids: list[str]) -> Iterator[tuple[str, Fields]]:
-        for start in range(0, len(ids), SCROLL_PAGE):
-            with self._database.read() as db:
-                rows = items.load(db, collection_id, some := ids[start : start + SCROLL_PAGE])
-            records = (rows[item].record for item in some if item in rows)
-            yield from ((record.id, from_struct(fields_of(record))) for record in records if record)
+        selection = request.selection
+        filter = self._filter(request.settings, selection) if request.every_selected else _selected(selection)
+        return self._summarise(request, filter)
 
     def _filter(self, settings: CollectionSettings, selection: messages.Selection) -> Filter:
         filter = _selected(selection)
         for path in paths_in(filter):
-            self._field_names.check(settings, spell(path), "filter")
+            self._field_names.check_path(settings, path, "filter")
         return filter
 
 

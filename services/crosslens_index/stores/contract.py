@@ -211,7 +211,7 @@ class VectorStore(Protocol):
     def points(self, collection: str, items: Collection[str]) -> list[Point]:
         """The points of the given items, with their vectors and without their fields."""
 
-    def items(self, collection: str, filter: Filter = EVERYTHING) -> Iterator[str]:
-        """The item of every point that passes the filter."""
+    def items(self, collection: str, heads_passing: Filter | None = None) -> Iterator[str]:
+        """The item of every point, or of every head that passes the filter, by point id."""
 
     def close(self) -> None: ...

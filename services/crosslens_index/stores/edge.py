@@ -159,11 +159,9 @@ class EdgeStore:
     def points(self, collection: str, items: Collection[str]) -> list[Point]:
         return list(map(read_point, self._scroll(collection, where(conditions.parts(items)), with_vector=True)))
 
-    def items(self, collection: str, filter: Filter = EVERYTHING) -> Iterator[str]:
-        only = conditions.parts(None, filter)
-        return (
-            each.payload[ITEM] for each in self._scroll(collection, where(only) if only else None, with_vector=False)
-        )
+    def items(self, collection: str, heads_passing: Filter | None = None) -> Iterator[str]:
+        only = None if heads_passing is None else where(conditions.heads(None, heads_passing))
+        return (each.payload[ITEM] for each in self._scroll(collection, only, with_vector=False))
 
     def close(self) -> None:
         with self._lock:

@@ -47,9 +47,13 @@ def column(kind: Literal["number", "date", "place"], path: Path) -> str:
     return f"{kind}_{keyword('has', path):x}"
 
 
-def payload_of(item: str, fields: Fields) -> Payload:
+def variants_in(fields: Fields) -> list[Fields]:
     listed = fields.get(_VARIANTS)
-    variants = [each for each in listed if isinstance(each, Mapping)] if isinstance(listed, list | tuple) else []
+    return [each for each in listed if isinstance(each, Mapping)] if isinstance(listed, list | tuple) else []
+
+
+def payload_of(item: str, fields: Fields) -> Payload:
+    variants = variants_in(fields)
     overrides = [{name: v for name, v in each.items() if v is not None} | {_VARIANTS: each} for each in variants]
     shared = {name: _facts(name, value) for name, value in fields.items() if not (variants and name == _VARIANTS)}
     rows: list[Row] = []

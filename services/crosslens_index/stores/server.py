@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import httpx
@@ -20,7 +21,6 @@ from crosslens_index.stores import conditions
 from crosslens_index.stores.contract import (
     FIXED_INDEXES,
     ITEM,
-    OVERSAMPLING,
     PART,
     PIECE,
     SCROLL_PAGE,
@@ -45,7 +45,7 @@ _ORDERING = models.WriteOrdering.MEDIUM
 """Through each shard's leader, so that a write which timed out and the next reach all copies in one order."""
 _INDEXES: dict[IndexType, Any] = {
     "keyword": models.KeywordIndexParams,
-    "integer": models.IntegerIndexParams,
+    "integer": partial(models.IntegerIndexParams, lookup=True, range=False),
     "float": models.FloatIndexParams,
     "geo": models.GeoIndexParams,
 }
@@ -105,8 +105,8 @@ class ServerStore:
             if space.name not in schema.spaces:
                 self._add_space(collection, space)
             # A step of its own, so whoever made the space may not have got this far.
-            if space.quantisation and space.name not in schema.quantised:
-                codes = _QUANTISATIONS[space.quantisation]
+            if space.codes and space.name not in schema.quantised:
+                codes = _QUANTISATIONS[space.codes]
                 change = models.VectorParamsDiff(quantization_config=codes, memory=models.Memory.COLD)
                 self._client.update_collection(_name(collection), vectors_config={space.name: change})
 
@@ -162,7 +162,7 @@ class ServerStore:
         params = models.SearchParams(
             hnsw_ef=max(wanted, SEARCH_BREADTH),
             exact=items is not None,
-            quantization=models.QuantizationSearchParams(rescore=True, oversampling=OVERSAMPLING),
+            quantization=models.QuantizationSearchParams(rescore=True, oversampling=space.oversampling(wanted)),
             acorn=models.AcornSearchParams(enable=True, max_selectivity=1),
             # Without a corpus, IDF would go on counting deleted points.
             idf=models.IdfCorpusParams(corpus=models.Filter()) if space.idf else None,
@@ -217,11 +217,9 @@ class ServerStore:
         found = self._scroll(collection, _where(conditions.parts(items)), with_vector=True)
         return list(map(read_point, found))
 
-    def items(self, collection: str, filter: Filter = EVERYTHING) -> Iterator[str]:
-        only = conditions.parts(None, filter)
-        return (
-            each.payload[ITEM] for each in self._scroll(collection, _where(only) if only else None, with_vector=False)
-        )
+    def items(self, collection: str, heads_passing: Filter | None = None) -> Iterator[str]:
+        only = None if heads_passing is None else _where(conditions.heads(None, heads_passing))
+        return (each.payload[ITEM] for each in self._scroll(collection, only, with_vector=False))
 
     def close(self) -> None:
         self._client.close()

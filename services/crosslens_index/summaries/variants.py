@@ -1,27 +1,32 @@
 """Narrows an item to the variants that pass a filter, by the same conditions that Qdrant is given."""
 
 import operator
-from collections.abc import Mapping
 
 from crosslens.fields import Fields
 from crosslens.filters.tree import Filter, fields_in
 from crosslens_index.stores.conditions import Condition, of_one_row
-from crosslens_index.stores.payloads import ROWS, Row, payload_of
+from crosslens_index.stores.payloads import ROWS, Row, payload_of, variants_in
 
 _BOUNDS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 
 
 class Narrowing:
     def __init__(self, filter: Filter) -> None:
+        self.filter = filter
         self._names, self._condition = fields_in(filter), of_one_row(filter)
 
+    def picks_among(self, names: frozenset[str]) -> bool:
+        """Whether the filter reads any of the names that an item's variants have."""
+        return not self._names.isdisjoint(names)
+
     def __call__(self, item: str, fields: Fields) -> Fields:
-        listed = fields.get("variants")
-        variants = [each for each in listed if isinstance(each, Mapping)] if isinstance(listed, list) else []
-        if not any("variants" in self._names or self._names & variant.keys() for variant in variants):
-            return fields
+        variants = variants_in(fields)
         rows = zip(variants, payload_of(item, fields)[ROWS], strict=False)
         return {**fields, "variants": [variant for variant, row in rows if _holds(self._condition, row)] or variants}
+
+
+def names_in_variants(fields: Fields) -> frozenset[str]:
+    return frozenset(name for variant in variants_in(fields) for name in ("variants", *variant))
 
 
 def _holds(condition: Condition, row: Row) -> bool:

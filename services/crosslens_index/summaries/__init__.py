@@ -1,0 +1,1 @@
+"""Counts the values of items' fields, and sorts items by one."""
