@@ -1,6 +1,7 @@
 """What an item's record comes to: its fields, its texts and its files."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import PurePath
 
 from google.protobuf.struct_pb2 import Struct, Value
@@ -60,6 +61,7 @@ def given_features(record: Record) -> dict[str, Tensor]:
     return {given_feature(name): vector for name, vector in record.vectors.items()}
 
 
+@lru_cache(256)
 def given_feature(name: str) -> str:
     """What messages call the feature that is the user's vector of this name."""
     return str(Step("vector", (name,)))
@@ -96,7 +98,12 @@ def keys_in(record: Record, texts: Sequence[Text]) -> list[Text]:
 
 def media_of(record: Record) -> list[StoredFile]:
     """Its own files."""
-    return [*record.pictures, *(getattr(record, name) for name in ("document", "recording") if record.HasField(name))]
+    media = record.pictures[:]
+    if record.HasField("document"):
+        media.append(record.document)
+    if record.HasField("recording"):
+        media.append(record.recording)
+    return media
 
 
 def pictures_of(record: Record) -> list[StoredFile]:

@@ -13,9 +13,10 @@ from crosslens.fields import check_fields
 from crosslens.internal.v1.ledger_pb2 import Move, Removal
 from crosslens.internal.v1.records_pb2 import Inference, Record
 from crosslens.priority import give_way
-from crosslens.records import fields_of, media_of
+from crosslens.records import fields_of, media_of, texts_in
+from crosslens.signals.stored import item_extractions
 from crosslens.v1.items_pb2 import Patch
-from crosslens_index.ledger import concept_labels, items, labels, records
+from crosslens_index.ledger import collections, concept_labels, items, labels, records
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.ledger.work import batches
 from crosslens_index.ledger.work.batches import Entry, Kind, Outcome
@@ -47,8 +48,9 @@ class Writes:
             if same and not (row.pending or row.errors):  # Most of a source that is read again ends here.
                 self.unchanged += 1
                 continue
-            old, new = row.record, records.succeed(row.record or Record(), record)
-            self.released |= records.blob_keys(record) - records.blob_keys(new)
+            old, new = row.record, records.succeed(row.record, record) if row.record else records.first(record)
+            if old:
+                self.released |= records.blob_keys(record) - records.blob_keys(new)
             outcome: Outcome = "updated" if old is not None and row.searchable else "added"
             if old is None or not records.same_item(old, new):
                 if old and old.source and record.source not in ("", old.source) and not old.HasField("file"):
@@ -129,7 +131,9 @@ class Writes:
     def save(self, sender: str = "") -> int:
         """Store the rows, and batches for those that need work. Returns how many do."""
         items.save(self._db, self._collection_id, list(self._changed.values()))
-        work = [(entry, _kind(self._changed[entry.id])) for entry in self._entries.values()]
+        settings = collections.settings_by_id(self._db, self._collection_id)
+        embeds = any(each.of_model for each in item_extractions(settings, "text"))
+        work = [(entry, _kind(self._changed[entry.id], embeds)) for entry in self._entries.values()]
         batches.create(self._db, self._collection_id, self._job_id, work, sender)
         return len(work)
 
@@ -153,14 +157,17 @@ class Writes:
         self._keep(row, new, entry)
 
     def _keep(self, row: ItemRow, new: Record | None, entry: Entry | None = None) -> None:
-        self.released |= records.blob_keys(row.record) - records.blob_keys(new)
+        if row.record:
+            self.released |= records.blob_keys(row.record) - records.blob_keys(new)
         row.record = new
         self._changed[row.id] = row
         if entry:
             self._entries[row.id] = entry
 
 
-def _kind(row: ItemRow) -> Kind:
+def _kind(row: ItemRow, embeds_texts: bool) -> Kind:
     if not (row.record and row.needs_vectors):
         return "fields"
-    return "recordings" if row.record.HasField("recording") else "media" if media_of(row.record) else "texts"
+    if media_of(row.record):
+        return "recordings" if row.record.HasField("recording") else "media"
+    return "texts" if embeds_texts and texts_in(row.record) else "light"

@@ -38,7 +38,8 @@ def _picture(file: PictureFile) -> Picture:
 
 
 def as_vectors(vectors: Vectors) -> dict[str, Vector]:
-    return {name: Vector(values=values) for name, values in vectors.items()}
+    # An array's own list is made in a tenth of the time that reading it number by number takes.
+    return {name: Vector(values=v.tolist() if hasattr(v, "tolist") else v) for name, v in vectors.items()}
 
 
 def bytes_of(picture: PictureFile) -> bytes:

@@ -1,6 +1,7 @@
 """What a signal consists of."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from crosslens.methods.steps import Step
@@ -18,7 +19,7 @@ class Extraction:
     model: str = ""
     """The coming model, if it uses that in place of the collection's."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         """What messages call the feature."""
         return " ".join(map(str, self.steps)) + (f" of {self.model}" if self.model else "")

@@ -14,10 +14,10 @@ from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.tables import batches, jobs
 
 _SENDER_LANES = 64
-Kind: TypeAlias = Literal["recordings", "media", "texts", "fields"]
-"""What an entry needs: the vectors of its recording, its other files or its texts alone, or only its fields set."""
-_SIZES: dict[Kind, int] = {"recordings": 2, "media": 32, "texts": 128, "fields": 256}
-
+Kind: TypeAlias = Literal["recordings", "media", "texts", "light", "fields"]
+"""What an entry needs: the model for its recording, its other files or its texts; no model; or only its fields set."""
+# Each batch costs a flush of the vector store, which outweighs all else where no model runs.
+_SIZES: dict[Kind, int] = {"recordings": 2, "media": 32, "texts": 128, "light": 2000, "fields": 256}
 Outcome: TypeAlias = Literal["added", "updated", "retried", "removed", "refreshed"]
 
 
@@ -60,7 +60,7 @@ def claim(db: Connection, lease_seconds: float, in_flight: int) -> Iterator[Batc
             if lease < now and job_id not in cancelled:
                 free = update(batches).where(batches.c.id == batch_id, batches.c.lease < now)
                 if row := db.execute(free.values(lease=now + lease_seconds).returning(batches)).first():
-                    yield _assemble(db, row)
+                    yield _assemble(db, row if lease else _filled_up(db, row))
 
 
 def lock(db: Connection, batch_id: int) -> AnyRow | None:
@@ -108,10 +108,27 @@ def _lane(owner: int | str, sender: str, kind: str) -> str:
     return f"{owner}/{zlib.crc32(sender.encode()) % _SENDER_LANES if sender else ''}/{kind}"
 
 
+def _filled_up(db: Connection, row: AnyRow) -> AnyRow:
+    """A batch takes in the ones that wait behind it, as far as it has room, so that small writes share a flush."""
+    room, taken = _SIZES[row.lane.rpartition("/")[2]] - row.size, []
+    behind = batches.c.lane == row.lane, batches.c.id > row.id, batches.c.lease == 0, batches.c.counted == row.counted
+    waiting = select(batches.c.id, batches.c.size).where(*behind).order_by(batches.c.id).limit(room)
+    for batch_id, size in db.execute(waiting.with_for_update(skip_locked=True)).all() if room else ():
+        if (room := room - size) < 0:
+            break
+        taken.append(batch_id)
+    if not taken:
+        return row
+    gone = db.scalars(delete(batches).where(batches.c.id.in_(taken)).returning(batches.c.entries))
+    entries = [*row.entries, *(entry for listed in gone for entry in listed)]
+    grown = update(batches).where(batches.c.id == row.id).values(entries=entries, size=len(entries))
+    return db.execute(grown.returning(batches)).one()
+
+
 def _assemble(db: Connection, row: AnyRow) -> Batch:
-    entries = entries_of(row)
-    rows = items.load(db, row.collection_id, (entry.id for entry in entries))
-    needy = [rows[entry.id] for entry in entries if rows[entry.id].needs_vectors]
+    ids = dict.fromkeys(entry.id for entry in entries_of(row))
+    rows = items.load(db, row.collection_id, ids)
+    needy = [rows[item_id] for item_id in ids if rows[item_id].needs_vectors]
     return Batch(
         id=row.id,
         settings=collections.settings_by_id(db, row.collection_id),
