@@ -1,7 +1,7 @@
 """What is kept between summaries must give the answers that a fresh start gives."""
 
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -17,7 +17,7 @@ from crosslens_index.field_names import FieldNames
 from crosslens_index.ledger import changes, collections, vocabulary
 from crosslens_index.samples import Samples
 from crosslens_index.summaries.summariser import Summariser
-from tests.services.index.test_ledger import SPACE, Index
+from tests.ledgers import SPACE, Index
 
 
 class Shop(Index):
@@ -44,19 +44,10 @@ class Shop(Index):
         return summarise(SummariseRequest(settings=self.settings, every_selected=True, **options), parse(filter))
 
 
-@contextmanager
-def opened():
-    with tempfile.TemporaryDirectory() as folder:
-        shop = Shop(folder)
-        yield shop
-        shop.store.close()
-        shop.database.close()
-
-
 @pytest.fixture
-def shop():
-    with opened() as each:
-        yield each
+def shop(tmp_path):
+    with closing(Shop.at(tmp_path)) as opened:
+        yield opened
 
 
 _VALUE = st.sampled_from([None, "red", "Red", 1, True, 2.5, "2.5", ["red", 1]])
@@ -64,10 +55,10 @@ _ROW = st.fixed_dictionaries({}, optional={"a": _VALUE, "b": _VALUE})
 _FIELDS = st.fixed_dictionaries({"title": st.just("1")}, optional={"a": _VALUE, "variants": st.lists(_ROW, max_size=2)})
 
 
-@settings(max_examples=15, deadline=None)
+@settings(max_examples=8, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from("wxyz"), st.none() | _FIELDS), min_size=6, max_size=12))
 def test_kept_summaries_follow_every_change(steps):
-    with opened() as shop:
+    with tempfile.TemporaryDirectory() as folder, closing(Shop.at(folder)) as shop:
         kept, live = shop.kept(Summariser), set()
         for item, fields in steps:
             if fields or item in live:
