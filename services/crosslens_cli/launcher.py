@@ -1,12 +1,14 @@
-"""Runs services in this process, each as a gRPC server on a private port: all seven, or one of a cluster."""
+"""Runs services in this process: all seven, or one of a cluster."""
 
 import gc
 import os
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from importlib import import_module
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
+
+import grpc
 
 from crosslens.errors import FailedPreconditionError
 from crosslens.extras import check_extra
@@ -17,28 +19,36 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.settings import PRIVATE_PORTS, Settings
 from crosslens.signals.stored import default_signals, signal_at
 from crosslens.telemetry.readings import Reading
+from crosslens.wiring.blobs import Blobs
+from crosslens.wiring.peers import Peers
+from crosslens.wiring.queues import Queues
 from crosslens.wiring.servers import new_server
 from crosslens.wiring.service import Context, Service
+from crosslens.wiring.switchboard import Switchboard
 from crosslens_cli.worker import Worker
 
 if TYPE_CHECKING:
     from crosslens_gateway.service import GatewayService
 
-_EMBEDDED = dict.fromkeys(PRIVATE_PORTS, "127.0.0.1:0")
-
 
 class Launcher:
     """Answers requests once it is open. Queued work is done only after `start_working`."""
 
-    def __init__(self, settings: Settings, places: Mapping[str, str] = _EMBEDDED) -> None:
-        """`places` has the address that each service of this process listens on."""
+    def __init__(self, settings: Settings, name: str = "gateway", place: str = "127.0.0.1:0") -> None:
+        """The named service gets a private port at `place`. Embedded, the others run beside it and need none."""
         # A search changes threads dozens of times, and each time may wait this long for bulk work to free the GIL.
         sys.setswitchinterval(0.001)
         gc.set_threshold(20_000)  # One search makes more objects than the default allows between collections.
         self._phase = "it is starting"
-        self._servers = {name: new_server(name, settings, self.obstacle) for name in places}
-        self.addresses = {name: self._bind(name, place) for name, place in places.items()}
-        self.context = Context.connect(settings, settings.addresses if settings.clustered else self.addresses)
+        self._name, self._server = name, new_server(name, settings, self.obstacle)
+        self.address = self._bind(place)
+        self._board: Any = None if settings.clustered else Switchboard()
+        peers = (
+            Peers(dict.fromkeys(PRIVATE_PORTS, cast("grpc.Channel", self._board)))
+            if self._board
+            else Peers.of_cluster(settings)
+        )
+        self.context = Context(settings, peers, Queues(settings), Blobs(settings.blobs_url))
         self.services: dict[str, Service] = {}
         self._worker: Worker | None = None
         self._lock = threading.Lock()
@@ -49,11 +59,11 @@ class Launcher:
 
     def open(self) -> None:
         """It may be called again after an UnavailableError. Only the services that run here are imported."""
-        for name in [name for name in self._servers if name not in self.services]:
+        for name in PRIVATE_PORTS if self._board else [self._name]:
             service = getattr(import_module(f"crosslens_{name}.service"), f"{name.title()}Service")(self.context)
-            service.register(self._servers[name])
-            self._servers[name].start()
+            service.register(self._server if name == self._name else self._board)
             self.services[name] = service
+        self._server.start()
 
     def observe(self, name: str, host: str, metrics_port: int | None) -> None:
         """Start the metrics and the traces, as far as they are asked for."""
@@ -105,18 +115,17 @@ class Launcher:
             for service in self.services.values():
                 service.stop_working()
             self._worker.wait()
-        for stopped in [self._servers[name].stop(grace) for name in self.services]:
-            stopped.wait()
+        self._server.stop(grace).wait()
         self.context.peers.close()
         for service in self.services.values():
             service.close()
 
-    def _bind(self, name: str, place: str) -> str:
+    def _bind(self, place: str) -> str:
         try:
-            return f"{place.rpartition(':')[0]}:{self._servers[name].add_insecure_port(place)}"
+            return f"{place.rpartition(':')[0]}:{self._server.add_insecure_port(place)}"
         except RuntimeError:
             raise FailedPreconditionError(
-                f"cannot listen on {place}; if another process does, change CROSSLENS_{name.upper()}_ADDRESS"
+                f"cannot listen on {place}; if another process does, change CROSSLENS_{self._name.upper()}_ADDRESS"
             ) from None
 
     def _readings(self) -> Iterator[Reading]:

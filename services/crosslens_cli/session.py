@@ -62,7 +62,7 @@ def hosting(home: Home, settings: Settings) -> Iterator["Launcher"]:
         embedded = Launcher(settings)
         stack.callback(embedded.stop)
         embedded.open()
-        home.announce(Host(embedded.addresses["gateway"], settings.credential))
+        home.announce(Host(embedded.address, settings.credential))
         interrupted = False
         try:
             yield embedded

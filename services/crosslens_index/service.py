@@ -19,7 +19,7 @@ from crosslens.v1.duplicates_pb2_grpc import add_DismissalServiceServicer_to_ser
 from crosslens.v1.jobs_pb2_grpc import add_JobServiceServicer_to_server
 from crosslens.v1.signals_pb2_grpc import add_SignalServiceServicer_to_server
 from crosslens.v1.taggers_pb2_grpc import add_TaggerServiceServicer_to_server
-from crosslens.wiring.pipeline import BATCH_PREFIX, INDEX
+from crosslens.wiring.pipeline import INDEX
 from crosslens.wiring.service import Context, Service, Tasks
 from crosslens_index import tasks
 from crosslens_index.ledger import collections
@@ -83,7 +83,6 @@ class IndexService(Service):
     def start_working(self) -> None:
         """An in-memory queue died with the last process, so nobody holds the leases that it left."""
         if not self.context.settings.clustered:
-            self.context.blobs.delete_under(BATCH_PREFIX)
             with self._state.database.write() as db:
                 batches.void_leases(db)
                 for job_id in jobs.running(db):

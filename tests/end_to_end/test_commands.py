@@ -2,7 +2,10 @@ import json
 import select
 import socket
 
+import pytest
+
 from crosslens.client import new_item
+from tests import clusters
 from tests.product import Server, eventually
 
 
@@ -50,6 +53,7 @@ def test_missing_source_is_refused_by_name(server, tmp_path):
     assert "No such file" in server.home.run("ingest", tmp_path / "nowhere", exits=2).stderr
 
 
+@pytest.mark.skipif(clusters.WANTED, reason="a cluster has no home to serve")
 def test_second_server_on_a_home_or_a_port_is_refused(server, home):
     assert f"served already, at {server.url}" in server.home.run("serve", exits=2).stderr
     assert "Pick another with --port" in home.run("serve", "--port", server.url.rpartition(":")[2], exits=2).stderr

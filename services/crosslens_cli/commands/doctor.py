@@ -78,7 +78,7 @@ def _cluster(settings: Settings) -> Iterator[Finding]:
     from crosslens.wiring.peers import Peers
 
     yield finding("queue", partial(_broker, settings.broker_url))
-    with closing(Peers(settings.addresses, settings)) as peers:
+    with closing(Peers.of_cluster(settings)) as peers:
         for name, channel in peers.channels.items():
             yield finding(name, partial(_service, channel, settings.addresses[name]))
         try:

@@ -41,7 +41,7 @@ def serve(show: str | None, **given: Any) -> None:
         listening = stack.enter_context(wanted.listen(embedded))
         if not (wanted.tls_cert or is_loopback(wanted.host)):
             say("Warning: without TLS, the network can read keys and results. Give --tls-cert and --tls-key.")
-        home.announce(Host(embedded.addresses["gateway"], settings.credential, listening.http_url))
+        home.announce(Host(embedded.address, settings.credential, listening.http_url))
         embedded.warm()
         embedded.start_working()
         say(f"Serving {settings.home}")

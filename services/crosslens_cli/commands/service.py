@@ -33,7 +33,7 @@ def service(name: str, **given: Any) -> None:
     _check(name, settings, home)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         stack.callback(logger.info, "stopped")
-        launcher = Launcher(settings, {name: host_and_port(wanted.host, own_port(settings, name))})
+        launcher = Launcher(settings, name, host_and_port(wanted.host, own_port(settings, name)))
         stack.callback(launcher.stop, _GRACE_SECONDS)
         launcher.observe(f"crosslens-{name}", wanted.host, wanted.metrics_port)
         while True:

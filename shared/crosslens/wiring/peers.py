@@ -3,6 +3,8 @@
 import json
 from collections.abc import Mapping
 
+import grpc
+
 from crosslens.internal.v1.duplicates_pb2_grpc import ContentServiceStub
 from crosslens.internal.v1.encoding_pb2_grpc import EncodingServiceStub
 from crosslens.internal.v1.image_pb2_grpc import ImageServiceStub
@@ -63,11 +65,8 @@ _ACROSS_A_NETWORK = [
 
 
 class Peers:
-    def __init__(self, addresses: Mapping[str, str], settings: Settings) -> None:
-        options = _ACROSS_A_NETWORK if settings.clustered else []
-        self.channels = channels = {
-            name: connect_service(name, address, settings.credential, options) for name, address in addresses.items()
-        }
+    def __init__(self, channels: Mapping[str, grpc.Channel]) -> None:
+        self.channels = channels
         self.intake = IntakeServiceStub(channels["intake"])
         self.image = ImageServiceStub(channels["image"])
         self.text = TextServiceStub(channels["text"])
@@ -85,6 +84,11 @@ class Peers:
         self.dismissals = DismissalServiceStub(channels["index"])
         self.contents = ContentServiceStub(channels["index"])
         self.jobs = JobServiceStub(channels["index"])
+
+    @classmethod
+    def of_cluster(cls, settings: Settings) -> "Peers":
+        addresses = settings.addresses.items()
+        return cls({name: connect_service(name, at, settings.credential, _ACROSS_A_NETWORK) for name, at in addresses})
 
     def close(self) -> None:
         for channel in self.channels.values():

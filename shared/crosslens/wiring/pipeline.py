@@ -18,7 +18,6 @@ from crosslens.wiring.queues import Queues
 logger = logging.getLogger(__name__)
 
 IMAGE, TEXT, ENCODING, TAGGING, INDEX = "image.extract", "text.extract", "encoding.encode", "ranking.tag", "index.apply"
-BATCH_PREFIX = "batches"
 
 _HAS_WORK: dict[str, Callable[[Batch, BatchItem], bool]] = {
     IMAGE: lambda _, item: bool(item.record.pictures) or item.record.HasField("recording"),
@@ -39,9 +38,7 @@ class Pipeline:
         stages = list(_HAS_WORK)
         ahead = stages[stages.index(after) + 1 :] if after else stages
         stage = next((stage for stage in ahead if any(_HAS_WORK[stage](batch, item) for item in batch.items)), INDEX)
-        key = (
-            f"{BATCH_PREFIX}/{batch.id}-{stage}"  # One that is handed out again takes the place of the one that waits.
-        )
+        key = f"batches/{batch.id}-{stage}"  # One that is handed out again takes the place of the one that waits.
         self._blobs.write(key, batch.SerializeToString())
         self._queues.send(stage, key)
 

@@ -15,6 +15,8 @@ from crosslens.wiring.pipeline import Pipeline
 from crosslens.wiring.queues import Queues
 
 Tasks = Mapping[str, Callable[..., None]]
+_IN_MEMORY = Blobs("memory://crosslens")
+"""Where batches wait when their queue is in memory too."""
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,10 @@ class Context:
     queues: Queues
     blobs: Blobs
 
-    @classmethod
-    def connect(cls, settings: Settings, addresses: Mapping[str, str]) -> "Context":
-        return cls(settings, Peers(addresses, settings), Queues(settings), Blobs(settings.blobs_url))
-
     @property
     def pipeline(self) -> Pipeline:
-        return Pipeline(self.queues, self.blobs, self.peers.ledger, self.settings.lease_seconds)
+        blobs = self.blobs if self.settings.clustered else _IN_MEMORY
+        return Pipeline(self.queues, blobs, self.peers.ledger, self.settings.lease_seconds)
 
 
 class Service(ABC):
