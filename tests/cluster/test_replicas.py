@@ -52,6 +52,7 @@ def test_updates_and_deletes_keep_their_order(replicas, seed):
             records = [Record(id=each, fields=to_struct({"title": str(step)})) for each in (*some, own)]
 
             def change(writes, some=some, deleting=deleting, records=records):
+                writes.lock([*some, own])
                 writes.put(records[1:])
                 writes.delete([some[0], *[own] * deleting], missing_ok=True)
 

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from importlib.metadata import version
-from typing import Any
 
 import click
 import grpc
 from google.protobuf.empty_pb2 import Empty
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
-from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from crosslens.as_json import to_json
 from crosslens.errors import CrosslensError, FailedPreconditionError, UnavailableError
@@ -89,8 +87,12 @@ def _cluster(settings: Settings) -> Iterator[Finding]:
 
 def _service(channel: grpc.Channel, address: str) -> str:
     try:
-        health: Any = HealthStub(channel)
-        status = health.Check(HealthCheckRequest(), timeout=_PATIENCE_SECONDS).status
+        check = channel.unary_unary(
+            "/grpc.health.v1.Health/Check",
+            request_serializer=HealthCheckRequest.SerializeToString,
+            response_deserializer=HealthCheckResponse.FromString,
+        )
+        status = check(HealthCheckRequest(), timeout=_PATIENCE_SECONDS).status
     except UnavailableError:
         raise UnavailableError(f"no answer from {address}; start it, or mend its address") from None
     if status != HealthCheckResponse.SERVING:

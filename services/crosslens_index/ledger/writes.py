@@ -36,6 +36,10 @@ class Writes:
         self.replaced: Counter[str] = Counter()
         """How many rows of each other catalogue were replaced by rows with their ids."""
 
+    def lock(self, ids: Iterable[str]) -> None:
+        """Before writes of several kinds. Rows that are locked in one order cannot deadlock."""
+        self._load(ids)
+
     def put(self, given: Sequence[Record], origins: Sequence[str] = (), *, retry: bool = True) -> None:
         """`retry` says whether to work again on an unchanged item that had errors."""
         rows = self._load(record.id for record in given)

@@ -35,6 +35,8 @@ class LedgerServicer(LedgerServiceServicer):
         rest = request.rest
 
         def change(writes: Writes) -> None:
+            if rest.patches or rest.deletes:
+                writes.lock([*(each.id for each in (*request.records, *rest.patches)), *rest.deletes])
             writes.put(request.records)
             if rest.patches:
                 writes.patch(rest.patches)

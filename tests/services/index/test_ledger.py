@@ -62,9 +62,9 @@ def test_shard_ends_up_with_the_last_writes_whatever_happens_to_the_batches(step
 def test_only_a_few_batches_are_in_flight_and_a_patch_overtakes_them(index):
     index.put("patched", 1)
     index.apply(index.claim()[0])
-    for number in range(10):
+    for number in range(500):
         index.put(str(number), number)
-    assert len(index.claim()) == 3
+    assert [len(batch.items) for batch in index.claim()] == [128] * 3  # Small writes that wait are merged.
     assert index.claim() == []
     index.write(lambda writes: writes.patch([Patch(id="patched", fields=to_struct({"price": 2}))]))
     [batch] = index.claim()

@@ -58,8 +58,9 @@ def claim(db: Connection, lease_seconds: float, in_flight: int) -> Iterator[Batc
     while lane := db.scalar(_NEXT_LANE, {"lane": lane}):
         for batch_id, job_id, lease in db.execute(_OLDEST, {"lane": lane, "limit": in_flight}).all():
             if lease < now and job_id not in cancelled:
-                free = update(batches).where(batches.c.id == batch_id, batches.c.lease < now)
-                if row := db.execute(free.values(lease=now + lease_seconds).returning(batches)).first():
+                free = select(batches.c.id).where(batches.c.id == batch_id, batches.c.lease < now)
+                taken = update(batches).where(batches.c.id.in_(free.with_for_update(skip_locked=True)))
+                if row := db.execute(taken.values(lease=now + lease_seconds).returning(batches)).first():
                     yield _assemble(db, row if lease else _filled_up(db, row))
 
 
