@@ -9,7 +9,7 @@ from crosslens.errors import FailedPreconditionError
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, CollectionSettings, Tensor, Tensors
 from crosslens.pieces import GRID, Kind, piece_of
 from crosslens.priority import give_way
-from crosslens.records import given_features
+from crosslens.records import given_feature
 from crosslens.signals.stored import StoredVector, stored_vectors, written_vectors
 from crosslens.tensors import descriptors_of, pack, unpack_feature, values_of
 from crosslens.training import archives
@@ -40,11 +40,13 @@ class Vectors:
     def encode_batch(self, batch: Batch) -> None:
         for item in batch.items:
             if item.record.vectors:
-                (item.parts[0] if item.parts else item.parts.add()).features.MergeFrom(
-                    Tensors(named=given_features(item.record))
-                )
+                head = item.parts[0] if item.parts else item.parts.add()
+                for name, vector in item.record.vectors.items():
+                    head.features.named[given_feature(name)].CopyFrom(vector)
+                item.record.ClearField("vectors")  # No later stage reads them there.
+        present = {name for item in batch.items for part in item.parts for name in part.features.named}
         for stored in written_vectors(batch.settings):
-            for item in batch.items:
+            for item in batch.items if stored.vector.extraction.name in present else ():
                 give_way()
                 self._encode_item(batch.settings, stored, item)
         for item in batch.items:

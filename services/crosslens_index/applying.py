@@ -10,7 +10,7 @@ from crosslens.fields import from_struct
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem, CollectionSettings
 from crosslens.pieces import NO_PIECE
 from crosslens.priority import give_way
-from crosslens.records import fields_of
+from crosslens.records import fields_of, media_of
 from crosslens.tensors import unpack_all
 from crosslens.v1.jobs_pb2 import Failure
 from crosslens_index.ledger import changes, collections, contents, items, labels, records, vocabulary
@@ -42,8 +42,9 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
     told = {row.id: row.errors for row in rows.values()}
     if due:
         searchable = sum(row.searchable for row in due)
-        _write(store, settings, due, fresh)
-        items.save(db, claimed.collection_id, due)
+        learnt = _write(store, settings, due, fresh)
+        items.save(db, claimed.collection_id, [row for row in due if row.id in learnt])
+        items.save_states(db, claimed.collection_id, [row for row in due if row.id not in learnt])
         relabelled = labels.reassigned(db, claimed.collection_id, [row for row in due if row.id in fresh])
         contents.update(db, claimed.collection_id, due)
         labels.remember(db, claimed.collection_id, [row for row in due if row.id not in relabelled])
@@ -72,7 +73,9 @@ def _relabel(db: Connection, claimed: AnyRow, patches: Mapping[str, Struct]) -> 
 
 def _write(
     store: VectorStore, settings: CollectionSettings, rows: Sequence[ItemRow], fresh: Mapping[str, BatchItem]
-) -> None:
+) -> set[str]:
+    """Returns the ids of the items whose records have gained what the services found out."""
+    learnt: set[str] = set()
     replaced: list[str] = []
     points: list[Point] = []
     make_room(store, settings, [])
@@ -83,7 +86,9 @@ def _write(
             row.searchable, row.errors = False, []
         elif row.needs_vectors and not (row.searchable and fresh[row.id].faulted):
             item = fresh[row.id]
-            records.learn(row.record, item.record)
+            if media_of(row.record) or row.record.inferred or item.record.inferred:
+                records.learn(row.record, item.record)
+                learnt.add(row.id)
             replaced.append(row.id)
             points += _points(item, row)
             row.searchable = bool(item.parts)
@@ -97,6 +102,7 @@ def _write(
         store.replace(settings.id, replaced, make_room(store, settings, points))
     give_way()
     store.flush(settings.id)
+    return learnt
 
 
 def _points(item: BatchItem, row: ItemRow) -> Iterator[Point]:

@@ -8,11 +8,10 @@ import numpy as np
 from crosslens.errors import InvalidArgumentError, NotFoundError, ResourceExhaustedError
 from crosslens.internal.v1.intake_pb2 import PutOrder
 from crosslens.internal.v1.ledger_pb2 import AcceptRequest, GetSettingsRequest, ReadRecordsRequest
-from crosslens.internal.v1.records_pb2 import Record, StoredFile, Tensor
+from crosslens.internal.v1.records_pb2 import StoredFile
 from crosslens.locations import blob_location, file_path, stamped
 from crosslens.records import media_of
-from crosslens.tensors import pack
-from crosslens.v1.items_pb2 import Item, Picture, WriteItemsResponse
+from crosslens.v1.items_pb2 import Picture, WriteItemsResponse
 from crosslens.wiring.blobs import collection_prefix
 from crosslens.wiring.feature_cache import digest_of
 from crosslens.wiring.service import Context
@@ -34,20 +33,17 @@ def put_items(context: Context, order: PutOrder) -> WriteItemsResponse:
 
     written: list[str] = []
     try:
-        records = [
-            Record(
-                id=item.id,
-                fields=item.fields,
-                pictures=map(keep, item.pictures),
-                vectors=_vectors(item),
-                recording=keep(item.recording) if item.HasField("recording") else None,
-            )
-            for item in request.items
-        ]
+        wanted = AcceptRequest(collection_id=collection_id, digest=order.digest)
+        for item in request.items:
+            record = wanted.records.add(id=item.id, fields=item.fields, pictures=map(keep, item.pictures))
+            if item.HasField("recording"):
+                record.recording.CopyFrom(keep(item.recording))
+            for name, vector in item.vectors.items():
+                if vector.values:
+                    record.vectors[name].values = np.array(vector.values, "<f4").tobytes()
         request.ClearField("items")
-        accepted = ledger.Accept(
-            AcceptRequest(collection_id=collection_id, records=records, rest=request, digest=order.digest)
-        )
+        wanted.rest.CopyFrom(request)
+        accepted = ledger.Accept(wanted)
     except (OSError, ResourceExhaustedError, InvalidArgumentError, NotFoundError) as error:
         for key in written:
             context.blobs.delete(key)
@@ -57,10 +53,6 @@ def put_items(context: Context, order: PutOrder) -> WriteItemsResponse:
     for key in written if accepted.duplicate else ():
         context.blobs.delete(key)
     return accepted
-
-
-def _vectors(item: Item) -> dict[str, Tensor]:
-    return {name: pack(np.array(vector.values, np.float32)) for name, vector in item.vectors.items() if vector.values}
 
 
 def _check_paths(context: Context, collection_id: str, order: PutOrder) -> None:

@@ -73,6 +73,16 @@ def save(db: Connection, collection_id: str, rows: Sequence[ItemRow]) -> None:
         db.execute(_UPDATE, old)
 
 
+def save_states(db: Connection, collection_id: str, rows: Sequence[ItemRow]) -> None:
+    """For rows in which only what Qdrant holds has changed. It spares writing their records again."""
+    states = [
+        {"item": row.id, "indexed_revision": row.indexed_revision, "searchable": row.searchable, "errors": row.errors}
+        for row in rows
+    ]
+    if states:
+        db.execute(_UPDATE, [state | {"collection": collection_id} for state in states])
+
+
 def describe(collection: str, row: ItemRow, record: Record) -> Item:
     pictures = [Picture(name=names.picture_name(collection, row.id, n)) for n in range(len(record.pictures))]
     recording = (

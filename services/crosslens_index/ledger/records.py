@@ -10,10 +10,6 @@ from crosslens.tensors import pack
 from crosslens.v1.items_pb2 import Patch
 
 
-def first(given: Record) -> Record:
-    return _copy(given)
-
-
 def succeed(old: Record, given: Record) -> Record:
     """The record that follows `old`, keeping what is known of files that did not change.
 

@@ -46,13 +46,14 @@ class Writes:
         for record, origin in zip(given, origins or [""] * len(given), strict=True):
             give_way()
             row = rows.setdefault(record.id, ItemRow(record.id))
-            record.ClearField("fingerprint")
-            record.fingerprint = xxhash.xxh3_128_digest(record.SerializeToString(deterministic=True))
-            same = record.source and row.record and row.record.fingerprint == record.fingerprint
-            if same and not (row.pending or row.errors):  # Most of a source that is read again ends here.
-                self.unchanged += 1
-                continue
-            old, new = row.record, records.succeed(row.record, record) if row.record else records.first(record)
+            record.fields.SetInParent()
+            if record.source:  # Most of a source that is read again ends here.
+                record.ClearField("fingerprint")
+                record.fingerprint = xxhash.xxh3_128_digest(record.SerializeToString(deterministic=True))
+                if row.record and row.record.fingerprint == record.fingerprint and not (row.pending or row.errors):
+                    self.unchanged += 1
+                    continue
+            old, new = row.record, records.succeed(row.record, record) if row.record else record
             if old:
                 self.released |= records.blob_keys(record) - records.blob_keys(new)
             outcome: Outcome = "updated" if old is not None and row.searchable else "added"

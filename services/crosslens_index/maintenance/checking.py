@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
@@ -97,6 +98,10 @@ def _indexed(state: State, collection: AnyRow, report: CheckResponse) -> set[str
 
 def _check_strays(state: State, db: Connection, report: CheckResponse) -> None:
     blobs, known = state.context.blobs, collections.ids(db)
+    for key in blobs.keys_under("batches"):  # A batch that was done twice, or deleted, may leave one.
+        with suppress(FileNotFoundError):
+            if blobs.age(key) > _YOUNG_SECONDS:
+                blobs.delete(key)
     for collection_id in {key.rpartition("/")[2] for key in blobs.folders_under("collections")} - known:
         # A crawl may keep a page in the moment before it hears that its collection was deleted.
         only_crawls = blobs.folders_under(collection_prefix(collection_id)) == [crawls_prefix(collection_id)]

@@ -36,7 +36,9 @@ class LedgerServicer(LedgerServiceServicer):
 
         def change(writes: Writes) -> None:
             if rest.patches or rest.deletes:
-                writes.lock([*(each.id for each in (*request.records, *rest.patches)), *rest.deletes])
+                writes.lock(
+                    [*(each.id for each in request.records), *(each.id for each in rest.patches), *rest.deletes]
+                )
             writes.put(request.records)
             if rest.patches:
                 writes.patch(rest.patches)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from crosslens.internal.v1.records_pb2 import CollectionSettings, SignalVersion
 from crosslens.signals.defaults import DEFAULT_SIGNALS
@@ -18,7 +19,7 @@ class StoredVector:
     vector: Vector
     version: int
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.signal_name}.{self.vector.name}@{self.version}"
 

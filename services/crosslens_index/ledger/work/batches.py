@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from crosslens.internal.v1.records_pb2 import Batch, BatchItem
+from crosslens.internal.v1.records_pb2 import Batch
 from crosslens.v1.jobs_pb2 import Job
 from crosslens_index.ledger import collections, items
 from crosslens_index.ledger.collections import AnyRow
@@ -129,9 +129,7 @@ def _filled_up(db: Connection, row: AnyRow) -> AnyRow:
 def _assemble(db: Connection, row: AnyRow) -> Batch:
     ids = dict.fromkeys(entry.id for entry in entries_of(row))
     rows = items.load(db, row.collection_id, ids)
-    needy = [rows[item_id] for item_id in ids if rows[item_id].needs_vectors]
-    return Batch(
-        id=row.id,
-        settings=collections.settings_by_id(db, row.collection_id),
-        items=[BatchItem(record=item.record, revision=item.revision) for item in needy],
-    )
+    batch = Batch(id=row.id, settings=collections.settings_by_id(db, row.collection_id))
+    for item in (rows[item_id] for item_id in ids if rows[item_id].needs_vectors):
+        batch.items.add(record=item.record, revision=item.revision)
+    return batch
