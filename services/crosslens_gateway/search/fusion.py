@@ -13,7 +13,7 @@ from crosslens.signals.stored import signals_in_use
 from crosslens.tensors import values_of
 from crosslens.v1.search_pb2 import Explanation
 from crosslens.wiring.stages import Stages
-from crosslens_gateway.search.lists.ranked import Ranked
+from crosslens_gateway.search.lists.ranked import Ranked, best_first
 from crosslens_gateway.search.queries.probes import Probe
 from crosslens_gateway.search.queries.query import Query
 from crosslens_gateway.search.scales import Evidence, Scale, Scaled, Scores, Seen
@@ -31,7 +31,7 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
     items = list(candidates.items)
     if not items:
         return []
-    positive = sum(clause.weight for clause in query.clauses if clause.weight > 0)
+    positive = query.positive_weight
     shares: dict[str, Scores] = defaultdict(lambda: np.zeros(len(items)))
     own, matched = defaultdict(list), []
     pieces, wanted, unwanted = np.full(len(items), -1), np.zeros(len(items), bool), np.zeros(len(items), bool)
@@ -39,6 +39,7 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
     plausible = {
         n: np.zeros(len(items), bool) for n, each in enumerate(query.clauses) if each.weight >= _TELLING * positive
     }
+    in_use = signals_in_use(query.settings)
     for name, number, strength, scaled in _scaled(query, candidates):
         clause = query.clauses[number]
         weight = strength * query.weights[name] * clause.weight / positive
@@ -51,7 +52,7 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
         if number in plausible and weight and strength >= _STRONG:
             wanted |= scaled.confident
             plausible[number] |= scaled.confident | scaled.plausible
-        claim = _claim(name, scaled)
+        claim = _claim(in_use[name], scaled)
         pieces, claims = np.where(claim > claims, scaled.pieces, pieces), np.maximum(claim, claims)
     for probe, column in zip(query.probes, candidates.columns, strict=True):
         if probe.role == "feedback" and len(sample := values_of(column.sample)):
@@ -70,7 +71,7 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
     for n, each in enumerate(ranked if query.request.explain else ()):
         words = dict.fromkeys(word for words_of in matched for word in words_of(n))
         each.explanation = Explanation(shares={name: round(share[n], 5) for name, share in shares.items()}, words=words)
-    return sorted(ranked, key=lambda each: (-each.score, each.id))
+    return best_first(ranked)
 
 
 def _scaled(query: Query, candidates: RankResponse) -> Iterator[tuple[str, int, float, Scaled]]:
@@ -93,11 +94,12 @@ def _scaled(query: Query, candidates: RankResponse) -> Iterator[tuple[str, int, 
         yield name, number, signal.weight / (strongest[number] or 1), scaled
 
 
-def _claim(name: str, scaled: Scaled) -> Scores:
+def _claim(signal: Signal, scaled: Scaled) -> Scores:
     """How strongly a signal's best piece asks to be the one that its hit shows."""
-    claim = scaled.common + (_SURE_OF_WORDS * scaled.confident if name in ("words", "ocr") else 0)
+    by_terms = signal.scale == "coverage"
+    claim = scaled.common + _SURE_OF_WORDS * scaled.confident * by_terms
     # An item's fields ride on its first picture, but say nothing about it.
-    of_fields = (scaled.pieces < piece_of(Kind.PASSAGE, 0)) & (name == "words")
+    of_fields = (scaled.pieces < piece_of(Kind.PASSAGE, 0)) & (by_terms and not signal.reads)
     return np.where(scaled.pieces < 0, -np.inf, np.where(of_fields, -1e9, claim))
 
 

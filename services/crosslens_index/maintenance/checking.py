@@ -7,7 +7,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from crosslens.internal.v1.maintenance_pb2 import CheckResponse
-from crosslens.wiring.blobs import collection_prefix, crawls_prefix
+from crosslens.wiring.blobs import collection_prefix, comparisons_key, crawls_prefix
 from crosslens_index.ledger import changes, collections, items, records
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.work import batches, refreshing
@@ -53,7 +53,7 @@ def _check_collection(state: State, db: Connection, collection: AnyRow, report: 
         *settings.due_taggers,
     }:
         report.unrepaired.append(f'{label}: "{name}" has lost what it learnt; train, save or make it again')
-    unused, lacking = present - learnt.keys(), defaultdict(list)
+    unused, lacking = present - {*learnt, comparisons_key(collection.id)}, defaultdict(list)
     for rows in items.pages(db, collection.id, _PAGE):
         report.items += len(rows)
         for row in rows:

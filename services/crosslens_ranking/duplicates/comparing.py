@@ -15,7 +15,7 @@ from google.protobuf.message import DecodeError
 from crosslens.internal.v1.duplicates_pb2 import Comparisons
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.priority import be_nice
-from crosslens.wiring.blobs import collection_prefix, content_key
+from crosslens.wiring.blobs import comparisons_key, content_key
 from crosslens.wiring.service import Context
 from crosslens_ranking.duplicates.alignment import Picture
 from crosslens_ranking.duplicates.colours import alike_in_colour, colours_of
@@ -39,7 +39,7 @@ class Comparer:
     def __init__(self, context: Context, settings: CollectionSettings, vector: str, pause: Callable[[], None]) -> None:
         """`pause` is called between small steps, and may raise to end the work."""
         self._context, self._settings, self._vector, self._pause = context, settings, vector, pause
-        self._key = f"{collection_prefix(settings.id)}/comparisons"
+        self._key = comparisons_key(settings.id)
         self._picture = lru_cache(_PICTURES_KEPT)(lambda digest: Picture.of(self._thumbnail(digest)))
 
     def links(self, entries: Iterable[Entry]) -> Links:

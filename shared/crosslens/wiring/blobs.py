@@ -110,6 +110,11 @@ def crawls_prefix(collection_id: str) -> str:
     return f"{collection_prefix(collection_id)}/crawls"
 
 
+def comparisons_key(collection_id: str) -> str:
+    """Where a collection keeps which of its pictures are copies of each other."""
+    return f"{collection_prefix(collection_id)}/comparisons"
+
+
 def encoders_key(collection_id: str, version: int) -> str:
     """Where a collection keeps what one version of a signal or a tagger has learnt."""
     return f"{collection_prefix(collection_id)}/encoders/{version}"

@@ -20,6 +20,10 @@ class Ranked:
     grouped: list[str] = field(default_factory=list)
 
 
+def best_first(ranked: Sequence[Ranked]) -> list[Ranked]:
+    return sorted(ranked, key=lambda each: (-each.score, each.id))
+
+
 def read_records(peers: Peers, collection_id: str, ranked: Sequence[Ranked]) -> dict[str, Record]:
     """Items that have been deleted since are missing."""
     wanted = ReadRecordsRequest(collection_id=collection_id, ids=[each.id for each in ranked])

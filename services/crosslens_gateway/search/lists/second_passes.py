@@ -4,7 +4,7 @@ from crosslens.internal.v1.ranking_pb2 import RescoreRequest
 from crosslens.internal.v1.records_pb2 import DescribeItemsRequest, Tensor
 from crosslens.signals.stored import signals_in_use
 from crosslens.wiring.peers import Peers
-from crosslens_gateway.search.lists.ranked import Ranked
+from crosslens_gateway.search.lists.ranked import Ranked, best_first
 from crosslens_gateway.search.queries.choosing import only
 from crosslens_gateway.search.queries.query import Query
 
@@ -14,18 +14,17 @@ def rescored(peers: Peers, query: Query, ranked: list[Ranked]) -> list[Ranked]:
     if not passes:
         return ranked
     hits = [each for each in ranked if each.id not in query.left_out]
-    positive = sum(clause.weight for clause in query.clauses if clause.weight > 0)
     for name, second in passes.items():
         best = hits[: int(second.rescorer.arguments["depth"])]
         for number, clause in enumerate(query.clauses):
             feature = clause.features.named.get(second.extraction.name)
             if feature and feature.values and clause.weight > 0 and query.weights[name]:
-                weight = query.weights[name] * clause.weight / positive
+                weight = query.weights[name] * clause.weight / query.positive_weight
                 with query.omissions.allow([name]):
                     _ask(peers, query, name, number, feature, best)
                     for each in best:
                         _add(each, name, *query.rescored[name, number, each.id], weight)
-    return sorted(ranked, key=lambda each: (-each.score, each.id))
+    return best_first(ranked)
 
 
 def _ask(peers: Peers, query: Query, name: str, clause: int, feature: Tensor, hits: list[Ranked]) -> None:

@@ -36,6 +36,10 @@ class Query:
     rescored: dict[tuple[str, int, str], tuple[float, bool]] = field(default_factory=dict)
     """What second passes have found so far, by signal, clause and item: the score, and whether it is confident."""
 
+    @property
+    def positive_weight(self) -> float:
+        return sum(clause.weight for clause in self.clauses if clause.weight > 0)
+
 
 class QueryBuilder:
     def __init__(self, peers: Peers) -> None:

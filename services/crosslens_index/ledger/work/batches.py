@@ -3,6 +3,7 @@
 import time
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
@@ -22,11 +23,11 @@ Outcome: TypeAlias = Literal["added", "updated", "retried", "removed", "refreshe
 
 
 _NEXT_LANE = select(func.min(batches.c.lane)).where(batches.c.lane > bindparam("lane"))
-_OLDEST = (
+_NEXT_BATCH = (
     select(batches.c.id, batches.c.job_id, batches.c.lease)
-    .where(batches.c.lane == bindparam("lane"))
+    .where(batches.c.lane == bindparam("lane"), batches.c.id > bindparam("after"))
     .order_by(batches.c.id)
-    .limit(bindparam("limit"))
+    .limit(1)
 )
 
 
@@ -56,7 +57,7 @@ def claim(db: Connection, lease_seconds: float, in_flight: int) -> Iterator[Batc
     now, lane = time.time(), ""
     cancelled = set(db.scalars(select(jobs.c.id).where(jobs.c.state == Job.STATE_CANCELLED)))
     while lane := db.scalar(_NEXT_LANE, {"lane": lane}):
-        for batch_id, job_id, lease in db.execute(_OLDEST, {"lane": lane, "limit": in_flight}).all():
+        for batch_id, job_id, lease in islice(_oldest_first(db, lane), in_flight):
             if lease < now and job_id not in cancelled:
                 free = select(batches.c.id).where(batches.c.id == batch_id, batches.c.lease < now)
                 taken = update(batches).where(batches.c.id.in_(free.with_for_update(skip_locked=True)))
@@ -107,6 +108,14 @@ def finish(db: Connection, batch_id: int, left: Sequence[Entry]) -> None:
 def _lane(owner: int | str, sender: str, kind: str) -> str:
     """Senders share a bounded number of lanes, so that what may wait is bounded too."""
     return f"{owner}/{zlib.crc32(sender.encode()) % _SENDER_LANES if sender else ''}/{kind}"
+
+
+def _oldest_first(db: Connection, lane: str) -> Iterator[AnyRow]:
+    """One at a time, since each may take in those behind it."""
+    after = 0
+    while row := db.execute(_NEXT_BATCH, {"lane": lane, "after": after}).first():
+        yield row
+        after = row.id
 
 
 def _filled_up(db: Connection, row: AnyRow) -> AnyRow:
