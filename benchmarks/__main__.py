@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks import duplicates, indexing, media, page, quality, reweighting, speed, upkeep
 from benchmarks.learning import products, scale, wikipedia
+from benchmarks.scale import million, soak
 from benchmarks.signals import comparison, ingestion
 
 PARTS = {
@@ -15,6 +16,8 @@ PARTS = {
     "unchanged": upkeep.unchanged,
     "busy": upkeep.busy,
     "indexing": indexing.indexing,
+    "million": million.million,
+    "soak": soak.soak,
     "reweighting": reweighting.experiment,
     "page": page.page,
     "learning": products.learning,

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.scale.clusters import CLUSTERS, DIMENSIONS, vectors_in
 from crosslens.filters import parse
 from crosslens_index.stores.contract import Point, Space
 from crosslens_index.stores.edge import EdgeStore
 from crosslens_index.stores.edge_indexer import Schedule
 from crosslens_index.stores.edge_shard import INDEXED_POINTS
 
-POINTS, DIMENSIONS, CLUSTERS, LATENT, QUERIES, DEPTH = 60_000, 768, 300, 48, 50, 100
+POINTS, QUERIES, DEPTH = 60_000, 50, 100
 SPACE = Space("dense", DIMENSIONS)
 # `group` follows the clusters, so that filter mostly leaves out the query's own neighbourhood.
 FILTERS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
@@ -26,12 +27,10 @@ FILTERS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 
 
 def indexing(data: Path, scratch: Path) -> None:
-    """The vectors are made up: clusters in a space of few dimensions, with noise in all. `data` is not used."""
+    """The vectors are made up. `data` is not used."""
     random = np.random.default_rng(0)
     clusters = random.integers(CLUSTERS, size=POINTS + QUERIES)
-    latent = random.normal(size=(CLUSTERS, LATENT))[clusters] + 0.7 * random.normal(size=(len(clusters), LATENT))
-    made = latent @ random.normal(size=(LATENT, DIMENSIONS)) + 3 * random.normal(size=(len(clusters), DIMENSIONS))
-    made = (made / np.linalg.norm(made, axis=1, keepdims=True)).astype(np.float16).astype(np.float32)
+    made = vectors_in(clusters, random).astype(np.float16).astype(np.float32)
     vectors, queries = made[:POINTS], made[POINTS:]
     distances = -queries @ vectors.T
     prices, groups = random.integers(100, size=POINTS), clusters[:POINTS] % 10

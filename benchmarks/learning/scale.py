@@ -6,8 +6,9 @@ from statistics import median
 
 import numpy as np
 
+from benchmarks.scale.served import load, wait_for_index
 from crosslens.client import Client, new_item
-from tests.product import Home, Server, eventually
+from tests.product import Home, Server
 
 ITEMS, DIMENSIONS = 100_000, 768
 
@@ -17,14 +18,11 @@ def feedback_at_scale(data: Path, scratch: Path) -> None:
     centres = random.normal(size=(300, DIMENSIONS))
     with Server(Home(scratch / "home")) as server, Client(server.grpc) as client:
         client.create_collection("large", signals=["words"])
-        large, begun = client.collection("large"), time.perf_counter()
-        for start in range(0, ITEMS, 1000):
-            rows = (centres[random.integers(300, size=1000)] + random.normal(size=(1000, DIMENSIONS))).tolist()
-            large.put_many(
-                (new_item(start + n, vectors={"own": row}) for n, row in enumerate(rows)), wait=start % 10_000 == 9000
-            )
-        print(f"{ITEMS:,} items loaded in {time.perf_counter() - begun:.0f} s")
-        eventually(lambda: list(server.home.folder.glob("vectors/*[!t]/indexed_points")), seconds=900)
+        rows = ((centres[random.integers(300)] + random.normal(size=DIMENSIONS)).tolist() for _ in range(ITEMS))
+        rate = load(client, "large", (new_item(n, vectors={"own": row}) for n, row in enumerate(rows)))
+        print(f"{ITEMS:,} items loaded in {ITEMS / rate:.0f} s")
+        wait_for_index(server, ITEMS)
+        large = client.collection("large")
         for marks in (4, 10, 50):
             times = []
             for centre in centres[:30]:

@@ -1,0 +1,1 @@
+"""The embedded product at a million items, and under many clients."""
