@@ -25,6 +25,8 @@ ITEM, PIECE, PART = "item", "piece", "part"
 SCROLL_PAGE = 512
 SEARCH_BREADTH = 256
 """How many candidates a walk of the HNSW graph keeps, at least."""
+EXACT_IDF_POINTS = 50_000
+"""Below this size IDF leaves out deleted points, at the cost of a pass over all. Above, they count until a build."""
 OVERSAMPLING = 4
 """How many candidates are scored exactly for each match, where a search goes by coarse codes or by another distance."""
 _LEAST_RESCORED = 100

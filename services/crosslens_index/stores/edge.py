@@ -17,6 +17,7 @@ from crosslens.priority import give_way
 from crosslens.tensors import Array, Dense
 from crosslens_index.stores import conditions, edge_shard
 from crosslens_index.stores.contract import (
+    EXACT_IDF_POINTS,
     FIXED_INDEXES,
     ITEM,
     PART,
@@ -81,7 +82,7 @@ class EdgeStore:
         shard.add_indexes(indexes)
         # In steps, so that searches get their turn while a long text is written.
         steps = [Update.upsert_points(made[start : start + SCROLL_PAGE]) for start in range(0, len(made), SCROLL_PAGE)]
-        shard.write([*steps, Update.delete_points_by_filter(leftovers)], list(items), len(made))
+        shard.write([*steps, Update.delete_points_by_filter(leftovers)], list(items), max(len(made), len(items)))
 
     def set_fields(self, collection: str, item: str, fields: Fields) -> None:
         shard, payload = self._get(collection), payload_of(item, fields)
@@ -103,19 +104,20 @@ class EdgeStore:
     ) -> list[Match]:
         only = conditions.parts(items, filter, left_out)
         passing, wanted = where(only) if only else None, space.candidates(limit)
-        params = edge.SearchParams(
-            hnsw_ef=max(wanted, SEARCH_BREADTH),
-            exact=items is not None,
-            quantization=edge.QuantizationSearchParams(rescore=True, oversampling=space.oversampling(wanted)),
-            # A plain walk loses its way even when half of the points pass a filter.
-            acorn=edge.AcornSearchParams(enable=True, max_selectivity=1),
-            # Without a corpus, IDF would go on counting deleted points.
-            idf=edge.IdfParams(edge.Filter()) if space.idf else None,
-        )
         nearest = edge.Query.Nearest(vector(query), space.name)
         with self._reading(collection, space) as shard:
             if not shard:
                 return []
+            params = edge.SearchParams(
+                hnsw_ef=max(wanted, SEARCH_BREADTH),
+                exact=items is not None,
+                quantization=edge.QuantizationSearchParams(rescore=True, oversampling=space.oversampling(wanted)),
+                # A plain walk loses its way even when half of the points pass a filter.
+                acorn=edge.AcornSearchParams(enable=True, max_selectivity=1),
+                idf=edge.IdfParams(edge.Filter())
+                if space.idf and shard.info().points_count < EXACT_IDF_POINTS
+                else None,
+            )
             if space.rescored and items is not None:
                 wanted = max(limit, shard.count(edge.CountRequest(exact=True, filter=passing)))
             request = edge.QueryRequest(
@@ -175,7 +177,7 @@ class EdgeStore:
 
     def _scroll(self, collection: str, only: edge.Filter | None, *, with_vector: bool) -> Iterator[Any]:
         if shard := self._find(collection):
-            for page in shard.pages(only, [ITEM, PART, PIECE], vectors=with_vector):
+            for page in shard.pages(only, [ITEM, PART, PIECE] if with_vector else [ITEM], vectors=with_vector):
                 yield from page
 
     def _find(self, collection: str) -> Shard | None:

@@ -24,6 +24,8 @@ _NORMS = {"Manhattan": 1, "Euclid": 2}
 
 # A new index reads every payload with the GIL held. Above this size that is left to the next build.
 _QUICKLY_INDEXED = 20_000
+_PAGE_OF_IDS = 8192
+"""Edge may go over all that pass a filter for each page, so pages are long where their points are light."""
 
 
 class Shard:
@@ -97,12 +99,12 @@ class Shard:
             self.edge.flush()
 
     def pages(self, only: edge.Filter | None, payload: bool | list[str], *, vectors: bool) -> Iterator[list[Any]]:
-        offset = None
+        offset, size = None, SCROLL_PAGE if vectors else _PAGE_OF_IDS
         while True:
             with self.lock:
                 if self.closed:
                     return
-                found, offset = self.edge.scroll(edge.ScrollRequest(offset, SCROLL_PAGE, only, payload, vectors))
+                found, offset = self.edge.scroll(edge.ScrollRequest(offset, size, only, payload, vectors))
             yield found
             if offset is None:
                 return

@@ -19,6 +19,7 @@ from crosslens.filters.tree import EVERYTHING, Filter
 from crosslens.tensors import Array, Dense, Sparse
 from crosslens_index.stores import conditions
 from crosslens_index.stores.contract import (
+    EXACT_IDF_POINTS,
     FIXED_INDEXES,
     ITEM,
     PART,
@@ -89,6 +90,7 @@ class _Schema:
     spaces: set[str]
     quantised: set[str]
     indexes: set[str]
+    size: int
 
 
 class ServerStore:
@@ -159,13 +161,13 @@ class ServerStore:
         if space.rescored and items is not None:
             with self._unless_dropped(collection):
                 wanted = max(limit, self._client.count(_name(collection), passing).count)
+        small = not (schema := self._seen.get(collection)) or schema.size < EXACT_IDF_POINTS
         params = models.SearchParams(
             hnsw_ef=max(wanted, SEARCH_BREADTH),
             exact=items is not None,
             quantization=models.QuantizationSearchParams(rescore=True, oversampling=space.oversampling(wanted)),
             acorn=models.AcornSearchParams(enable=True, max_selectivity=1),
-            # Without a corpus, IDF would go on counting deleted points.
-            idf=models.IdfCorpusParams(corpus=models.Filter()) if space.idf else None,
+            idf=models.IdfCorpusParams(corpus=models.Filter()) if space.idf and small else None,
         )
         with self._unless_dropped(collection, space.names):
             found = self._client.query_points(
@@ -240,7 +242,9 @@ class ServerStore:
             params = found.config.params
             dense = params.vectors if isinstance(params.vectors, dict) else {}
             quantised = {name for name, each in dense.items() if each.quantization_config}
-            schema = _Schema({*dense, *(params.sparse_vectors or ())}, quantised, set(found.payload_schema))
+            schema = _Schema(
+                {*dense, *(params.sparse_vectors or ())}, quantised, set(found.payload_schema), found.points_count or 0
+            )
             self._seen[collection] = schema
             return schema
         self._seen.pop(collection, None)

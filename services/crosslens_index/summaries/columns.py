@@ -43,8 +43,11 @@ class Column:
         """A value is spelt as the first item that has it spells it."""
         counts: Counter[str] = Counter()
         shown: dict[str, _Value] = {}
-        distinct, firsts, times = (each.tolist() for each in np.unique(codes, return_index=True, return_counts=True))
-        for _, code, count in sorted(zip(firsts, distinct, times, strict=True)):
+        times, firsts = np.bincount(codes), np.full(len(self._values), len(codes))
+        np.minimum.at(firsts, codes, np.arange(len(codes)))
+        present = np.flatnonzero(times)
+        present = present[np.argsort(firsts[present])]
+        for code, count in zip(present.tolist(), times[present].tolist(), strict=True):
             for same, value in self._values[code].items():
                 counts[same] += count
                 shown.setdefault(same, value)

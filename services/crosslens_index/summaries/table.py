@@ -22,6 +22,7 @@ _UNREAD, _DELETED = -1, -2
 _BYTES_PER_ROW = 150
 _LEAST_WEAR = 10_000
 _NARROWED_KEPT = 300_000
+_LONG_LIST, _ROWS_KEPT = 5000, 2_000_000
 
 
 class Table:
@@ -33,6 +34,8 @@ class Table:
         """A code for each set of names that an item's variants have."""
         self._shape_of: Codes = np.empty(0, np.int32)
         self._narrowed = LRUCache[tuple[Filter, tuple[str, ...]], dict[str, tuple[int, ...]]](_NARROWED_KEPT, len)
+        self._long_lists = LRUCache[int, tuple[Sequence[str], Codes]](_ROWS_KEPT, lambda kept: len(kept[1]))
+        """The rows of selections, by their identity. Holding a selection keeps that from being another's."""
         self._wear = 0
 
     def bytes(self) -> int:
@@ -91,6 +94,8 @@ class Table:
         return [known.get(item, just_deleted) for item in items]
 
     def _rows_of(self, items: Sequence[str]) -> Codes:
+        if id(items) in self._long_lists:
+            return self._long_lists[id(items)][1]
         rows = np.fromiter(map(self._rows.get, items, repeat(-1)), np.int32, len(items))
         for n in np.flatnonzero(rows < 0).tolist():
             rows[n] = self._rows[sys.intern(items[n])] = len(self._rows)
@@ -100,6 +105,8 @@ class Table:
             self._columns = {
                 field: (column, np.append(codes, more)) for field, (column, codes) in self._columns.items()
             }
+        if isinstance(items, tuple) and _LONG_LIST <= len(items) <= _ROWS_KEPT:
+            self._long_lists[id(items)] = items, rows
         return rows
 
     def _fill(self, items: Sequence[str], columns: Iterable[tuple[Column, Codes]], read: Reader) -> None:
