@@ -78,8 +78,17 @@ def soak(data: Path, scratch: Path) -> None:
             rate = load(client, "shop", products(PRODUCTS))
         seconds = wait_for_index(server, PRODUCTS)
         print(f"{PRODUCTS:,} products: loaded at {rate:,.0f} a second, and indexed {seconds:.0f} s later", flush=True)
+        _first_facets(server)
         keep_busy(server)
         burst(server, "shop")
+
+
+def _first_facets(server: Server) -> None:
+    """It reads every record, once for the server's life, so it is timed apart."""
+    with Client(server.grpc) as client:
+        begun = time.perf_counter()
+        client.collection("shop").search(facets=_FACETS)
+        print(f"the first facets of all products: {time.perf_counter() - begun:.1f} s", flush=True)
 
 
 def keep_busy(server: Server) -> None:

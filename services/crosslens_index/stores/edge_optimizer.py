@@ -15,6 +15,8 @@ from pathlib import Path
 _COMMAND = (sys.executable, "-P", "-m", "crosslens_index.stores.edge_optimizer")
 # Qdrant compares vectors one by one while a filter leaves less than this: about 20,000 of the default model's.
 _FULL_SCAN_KILOBYTES = 30_000
+_DELETED_SHARE = 0.04
+"""Just under the share of writes that brings a build, so that one brought by deletions clears them away."""
 
 
 def start(folder: Path, indexes: Mapping[str, str]) -> subprocess.Popen[bytes]:
@@ -47,7 +49,9 @@ def _build(folder: Path, indexes: Mapping[str, str]) -> None:
     from crosslens_index.stores.edge_shard import INDEXED_POINTS, spaces_in
 
     graph = edge.HnswIndexConfig(m=16, ef_construct=100, full_scan_threshold=_FULL_SCAN_KILOBYTES)
-    everything = edge.EdgeOptimizersConfig(indexing_threshold=1, default_segment_number=2)
+    everything = edge.EdgeOptimizersConfig(
+        deleted_threshold=_DELETED_SHARE, vacuum_min_vector_number=100, indexing_threshold=1, default_segment_number=2
+    )
     spaces = spaces_in(folder)
     settings = config(spaces, hnsw_config=graph, optimizers=everything) if spaces else None
     shard = edge.EdgeShard.load(str(folder), settings)

@@ -14,6 +14,7 @@ from crosslens.v1.search_pb2 import Facet, FacetValue
 Codes = NDArray[np.int32]
 
 _VALUES_SHOWN = 100
+_PLAIN = (str, int, float)
 _BYTES_PER_VALUE, _BYTES_PER_CHARACTER = 500, 3
 
 
@@ -31,9 +32,12 @@ class Column:
         """For each code, its values by their sameness."""
 
     def code_of(self, fields: Fields) -> int:
-        values = values_at(fields, self.field)
-        # As a tuple, true would be the same as 1.
-        if (text := repr(values)) not in self._codes:
+        held = fields.get(self.field)
+        if "variants" in fields or not isinstance(held, _PLAIN):
+            held = values_at(fields, self.field)
+        # By its spelling, since Python holds true to be the same as 1.
+        if (text := repr(held)) not in self._codes:
+            values = values_at(fields, self.field)
             self._codes[text] = len(self._values)
             self._values.append({sameness(value): _Value(sort_key(value), value) for value in values})
             self.bytes += _BYTES_PER_VALUE * len(values) + _BYTES_PER_CHARACTER * len(text)

@@ -1,19 +1,14 @@
 """Answers a request for a summary from what is kept, reading the rest from Qdrant and the ledger."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 
-from sqlalchemy import Connection
-
 from crosslens import limits
-from crosslens.fields import Fields, from_struct
 from crosslens.filters.tree import Filter
 from crosslens.internal.v1.points_pb2 import SummariseRequest, Summary
-from crosslens.records import fields_of
-from crosslens_index.ledger import items
 from crosslens_index.ledger.database import Database
 from crosslens_index.ledger.keeping import Keeper
-from crosslens_index.stores.contract import SCROLL_PAGE, VectorStore
+from crosslens_index.stores.contract import VectorStore
+from crosslens_index.summaries.reading import read_fields
 from crosslens_index.summaries.selections import Selections
 from crosslens_index.summaries.table import Table
 from crosslens_index.summaries.variants import Narrowing
@@ -37,12 +32,6 @@ class Summariser:
             table = self._tables.get(
                 db, settings, (), Table, lambda kept, changes: kept if kept.forget(changes.items) else None
             )
-            summary = table.summarise(wanted, request, Narrowing(filter), partial(_read, db, settings.id))
+            summary = table.summarise(wanted, request, Narrowing(filter), partial(read_fields, db, settings.id))
         self._tables.weigh_again(settings, ())
         return summary
-
-
-def _read(db: Connection, collection_id: str, ids: Sequence[str]) -> Iterator[tuple[str, Fields]]:
-    for start in range(0, len(ids), SCROLL_PAGE):
-        rows = items.load(db, collection_id, ids[start : start + SCROLL_PAGE])
-        yield from ((row.id, from_struct(fields_of(row.record))) for row in rows.values() if row.record)

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 
@@ -20,6 +21,7 @@ Reader = Callable[[Sequence[str]], Iterable[tuple[str, Fields]]]
 
 _UNREAD, _DELETED = -1, -2
 _BYTES_PER_ROW = 150
+_READ_PER_TURN = 1024
 _LEAST_WEAR = 10_000
 _NARROWED_KEPT = 300_000
 _LONG_LIST, _ROWS_KEPT = 5000, 2_000_000
@@ -61,10 +63,16 @@ class Table:
             rows = self._rows_of(items)
             for field in set(fields).difference(self._columns):
                 self._columns[field] = Column(field), np.full(len(self._shape_of), _UNREAD, np.int32)
+            unread = sorted(self._unread(items, rows, fields))  # In the order of the ledger's index.
+        # A long read takes turns with other summaries, and those that need the same items share the work.
+        for start in range(_READ_PER_TURN, len(unread), _READ_PER_TURN):
+            some = unread[start : start + _READ_PER_TURN]
+            with self._lock:
+                self._fill(self._unread(some, self._rows_of(some), fields), fields, read)
+            time.sleep(0.001)
+        with self._lock:
+            self._fill(self._unread(items, rows, fields), fields, read)
             kept = {field: self._columns[field] for field in fields}
-            unread = np.any([codes[rows] == _UNREAD for _, codes in kept.values()], axis=0)
-            self._fill([items[n] for n in np.flatnonzero(unread).tolist()], kept.values(), read)
-
             live = np.flatnonzero(self._shape_of[rows] != _DELETED)
             rows = rows[live]
             found = {field: codes[rows] for field, (_, codes) in kept.items()}
@@ -109,7 +117,12 @@ class Table:
             self._long_lists[id(items)] = items, rows
         return rows
 
-    def _fill(self, items: Sequence[str], columns: Iterable[tuple[Column, Codes]], read: Reader) -> None:
+    def _unread(self, items: Sequence[str], rows: Codes, fields: Sequence[str]) -> list[str]:
+        lacking = np.any([self._columns[field][1][rows] == _UNREAD for field in fields], axis=0)
+        return [items[n] for n in np.flatnonzero(lacking).tolist()]
+
+    def _fill(self, items: Sequence[str], names: Sequence[str], read: Reader) -> None:
+        columns = [self._columns[name] for name in dict.fromkeys(names)]
         deleted = set(items)
         for item, fields in read(items):
             deleted.remove(item)

@@ -11,7 +11,7 @@ import pytest
 from crosslens.filters import parse
 from crosslens.tensors import Sparse
 from crosslens_index.best_parts import best_parts
-from crosslens_index.stores import edge_optimizer, edge_shard
+from crosslens_index.stores import edge, edge_optimizer, edge_shard
 from crosslens_index.stores.contract import Point, Space
 from crosslens_index.stores.edge import EdgeStore
 from crosslens_index.stores.edge_indexer import Schedule
@@ -239,3 +239,13 @@ def test_a_flush_that_was_cut_short_does_not_make_later_writes_look_old(tmp_path
     store.set_fields("shop", "1", {"price": 99})
     assert best(store, DENSE, VECTORS[1], "price:99") == ["1"]
     store.close()
+
+
+def test_deleted_points_bring_a_build_after_which_a_large_shards_idf_leaves_them_out(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(edge, "EXACT_IDF_POINTS", 0)
+    put(store, range(400))
+    eventually(lambda: indexed(tmp_path))
+    store.replace("shop", [str(n) for n in range(200, 400)], [])
+    eventually(lambda: indexed(tmp_path) == 200)
+    [match] = store.nearest("shop", WORDS, word(7), 9)
+    assert match.score == pytest.approx(np.log(1 + 199.5 / 1.5), rel=1e-4)

@@ -16,6 +16,7 @@ from crosslens.v1.items_pb2 import Patch
 from crosslens_index.field_names import FieldNames
 from crosslens_index.ledger import changes, collections, vocabulary
 from crosslens_index.samples import Samples
+from crosslens_index.summaries import selections, table
 from crosslens_index.summaries.summariser import Summariser
 from tests.ledgers import SPACE, Index
 
@@ -68,6 +69,20 @@ def test_kept_summaries_follow_every_change(steps):
                 options = {"facets": ["a", "b"], "sort_field": "a", "descending": bool(filter)}
                 assert shop.summary(kept, filter, **options) == shop.summary(shop.kept(Summariser), filter, **options)
             assert shop.summary(kept).total == len(live)
+
+
+def test_a_large_selection_follows_items_that_join_leave_and_change(shop, monkeypatch):
+    monkeypatch.setattr(table, "_LONG_LIST", 1)
+    monkeypatch.setattr(table, "_READ_PER_TURN", 7)
+    monkeypatch.setattr(selections, "_SCANNED_PER_BISECTION", 1)
+    prices, kept = {str(n): n for n in range(60)}, shop.kept(Summariser)
+    records = [Record(id=item, fields=to_struct({"title": "1", "price": price})) for item, price in prices.items()]
+    shop.write(lambda writes: writes.put(records))
+    for item, price in [("0", 0), ("5", 5.5), ("7", 70), ("55", 0.5), ("9", None), ("new", 20.5)]:
+        shop.change(item, None if price is None else {"title": "1", "price": price})
+        prices[item] = price
+        cheap = sorted((each for each in prices if prices[each] is not None and prices[each] < 50), key=prices.get)
+        assert shop.summary(kept, "price:<50", sort_field="price").ids == cheap
 
 
 def test_changes_that_the_ledger_no_longer_lists_are_not_missed(shop, monkeypatch):

@@ -14,6 +14,7 @@ from crosslens_gateway.search.queries.checks import sort_order
 from crosslens_gateway.search.queries.query import Query
 
 FIRST_DEPTH = 100
+_NEARLY_ALL = 0.95
 
 
 class Stretch(NamedTuple):
@@ -57,7 +58,15 @@ def confident(peers: Peers, query: Query) -> Stretch:
         found, whole = confident_to(peers, query, depth)
         if whole or depth > 2 * limits.SEARCH_DEPTH or len(found) > limits.SEARCH_DEPTH:
             return Stretch(found[: limits.SEARCH_DEPTH], whole and len(found) <= limits.SEARCH_DEPTH)
-        depth = min(4 * depth, 2 * limits.SEARCH_DEPTH + 1)
+        depth = _deeper(depth, len(found))
+
+
+def _deeper(depth: int, found: int) -> int:
+    """Each round fetches all that the last did, so it goes only as far as is likely to settle the matter."""
+    if found < _NEARLY_ALL * depth:  # They are running out, and twice their number will show that.
+        return min(max(5 * found // 2, 3 * depth // 2), 2 * limits.SEARCH_DEPTH + 1)
+    enough = int(limits.SEARCH_DEPTH / _NEARLY_ALL) + 2
+    return min(4 * depth, enough if depth < enough else 2 * limits.SEARCH_DEPTH + 1)
 
 
 def summary_request(query: Query, hits: Sequence[Ranked]) -> SummariseRequest:
