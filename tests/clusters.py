@@ -3,6 +3,7 @@
 import json
 import os
 
+import httpx
 from celery import Celery
 from google.protobuf.json_format import MessageToDict
 
@@ -38,6 +39,9 @@ class ClusterServer:
     @property
     def services(self):
         return [name for name in self.cluster.names if name not in ("broker", "bulk", "postgres", "s3")]
+
+    def metrics(self, name):
+        return httpx.get(f"http://{self.cluster.address(name, 9464)}/metrics", trust_env=False).text
 
     def lines(self, name):
         return [json.loads(line) for line in self.cluster.log(name).splitlines() if line.startswith("{")]

@@ -111,14 +111,15 @@ class Launcher:
         """Calls that are under way have `grace` seconds to end."""
         self._phase = "it is stopping"
         if self._worker:
-            self._worker.stop_taking()
-            for service in self.services.values():
-                service.stop_working()
-            self._worker.wait()
+            self._worker.stop(self._hurry)
         self._server.stop(grace).wait()
         self.context.peers.close()
         for service in self.services.values():
             service.close()
+
+    def _hurry(self) -> None:
+        for service in self.services.values():
+            service.stop_working()
 
     def _bind(self, place: str) -> str:
         try:

@@ -9,6 +9,7 @@ from crosslens.wiring.service import Tasks
 
 # Tasks mostly wait for their service's own pool. There are enough that a patch never queues behind pictures.
 _THREADS = 64
+_CLOSING_SECONDS = 3
 
 
 class Worker:
@@ -16,13 +17,14 @@ class Worker:
 
     def __init__(self, queues: Queues, tasks: Tasks) -> None:
         self._running, self._stopping, self._changed = 0, False, threading.Condition()
+        self._controller = None
         if not tasks:
             return
         for name, task in tasks.items():
             queues.app.task(name=name, shared=False, lazy=False, typing=False)(self._as_function(name, task))
         queues.app.set_default()  # The pool's threads look their tasks up in the default app.
         ready = threading.Event()
-        controller = queues.app.WorkController(
+        self._controller = queues.app.WorkController(
             hostname="crosslens",
             queues=sorted({name.partition(".")[0] for name in tasks}),
             pool_cls="threads",
@@ -33,19 +35,18 @@ class Worker:
             without_mingle=True,
             ready_callback=lambda _consumer: ready.set(),
         )
-        threading.Thread(target=controller.start, name="celery", daemon=True).start()
+        threading.Thread(target=self._controller.start, name="celery", daemon=True).start()
         ready.wait()
 
-    def stop_taking(self) -> None:
-        """The ledger hands out again what is dropped from now on."""
-        from celery.worker import state
-
-        self._stopping, state.should_stop = True, 0
-
-    def wait(self) -> None:
-        """Until no task is running."""
+    def stop(self, hurry: Callable[[], None]) -> None:
+        """Take no more tasks, and wait for those that are running, which `hurry` makes end soon."""
+        self._stopping = True
+        hurry()
         with self._changed:
             self._changed.wait_for(lambda: not self._running)
+        if self._controller:  # It would wait for ever for a broker that is down.
+            (closing := threading.Thread(target=self._controller.stop, daemon=True)).start()
+            closing.join(_CLOSING_SECONDS)
 
     def _as_function(self, name: str, task: Callable[..., None]) -> Callable[..., None]:
         """Celery takes only plain functions."""

@@ -1,4 +1,3 @@
-import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from crosslens.client import new_item
@@ -6,7 +5,7 @@ from tests.product import photo
 
 
 def metrics(server, service):
-    text = httpx.get(f"http://{server.cluster.address(service, 9464)}/metrics", trust_env=False).text
+    text = server.metrics(service)
     return [sample for family in text_string_to_metric_families(text) for sample in family.samples]
 
 

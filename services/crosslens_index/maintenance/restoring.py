@@ -44,7 +44,7 @@ def restore(state: State, path: Path, collection: str) -> RestoreResponse:
             manifest.settings.id = collection_id
             with state.database.read() as db:
                 _check_free(db, manifest.name)
-            state.context.blobs.write(disposable_key(collection_id), b"")
+            state.context.blobs.write(disposable_key(collection_id), b"disposable")
             _restore_blobs(state, archive, collection_id)
             _restore_points(state, archive, manifest.settings)
             with state.database.write() as db:

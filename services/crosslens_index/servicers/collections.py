@@ -102,7 +102,7 @@ class CollectionServicer(CollectionServiceServicer):
         with self._database.write() as db:
             collection_id = collections.get(db, names.parse_collection(request.name, "name")).id
             with suppress(OSError):  # Deleting has to work on a full disk.
-                self._state.context.blobs.write(disposable_key(collection_id), b"")
+                self._state.context.blobs.write(disposable_key(collection_id), b"disposable")
             collections.remove(db, collection_id)
         dispose(self._state, collection_id)
         return Empty()

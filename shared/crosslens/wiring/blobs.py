@@ -41,7 +41,11 @@ class Blobs:
         return data
 
     def exists(self, key: str) -> bool:
-        return bool(self._do("exists", f"{self._root}/{key}"))
+        """S3 is asked for one byte, since its own test would list a folder as well."""
+        try:
+            return bool(self._do("cat_file", f"{self._root}/{key}", start=0, end=1))
+        except FileNotFoundError:
+            return False
 
     def keys_under(self, prefix: str) -> list[str]:
         return [path.removeprefix(f"{self._root}/") for path in self._do("find", f"{self._root}/{prefix}")]
