@@ -33,10 +33,11 @@ def main(folder: Path, port: int, grpc_port: int) -> None:
 
 
 def _write_exports(cluster: Cluster) -> Path:
-    """The index's environment, since some commands run only where it does."""
+    """The index's environment, since some commands run only where it does, and the gateway's bulk queue."""
     file = cluster.folder / "environment.sh"
     file.touch(0o600)
-    file.write_text("".join(f"export {k}={shlex.quote(v)}\n" for k, v in cluster.environment("index").items()))
+    variables = cluster.environment("gateway") | cluster.environment("index")
+    file.write_text("".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items()))
     return file
 
 

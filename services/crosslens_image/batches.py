@@ -13,6 +13,7 @@ from crosslens.wiring.children import Children
 from crosslens.wiring.originals import name_of
 from crosslens.wiring.service import Context
 from crosslens.wiring.stages import once
+from crosslens_image.fair_pool import FairPool
 from crosslens_image.features import describers
 from crosslens_image.pictures import Examined, Examiner
 from crosslens_image.recordings import read_frames
@@ -35,15 +36,15 @@ class BatchExtractor:
         self._fetcher = once(partial(_new_fetcher, context))
 
     def start(self, threads: int) -> None:
-        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="pictures")
+        self._pool = FairPool(threads)
 
     def __call__(self, batch: Batch) -> None:
-        settings = batch.settings
+        settings, lane = batch.settings, batch.lane
         wanted = describers(item_extractions(settings, "picture"), settings.model)
         examiner = Examiner(self._context, self._decoders, settings.id, wanted)
         encoded = {each.name for stored in written_vectors(settings) for each in stored.signal.extractions}
         work = [
-            (item, number, self._submit(examiner, item.record, picture))
+            (item, number, self._submit(lane, examiner, item.record, picture))
             for item in batch.items
             for number, picture in enumerate(item.record.pictures)
         ]
@@ -51,26 +52,26 @@ class BatchExtractor:
             each
             for item in batch.items
             if item.record.HasField("recording")
-            for each in self._film(examiner, settings.id, item)
+            for each in self._film(lane, examiner, settings.id, item)
         ]
         for item, number, outcome in work:
             _take(item, number, outcome, encoded)
 
     def stop(self) -> None:
-        for pool in self._fetches, self._pool:
-            pool.shutdown(wait=False, cancel_futures=True)
+        self._fetches.shutdown(wait=False, cancel_futures=True)
+        self._pool.cancel()
         self._decoders.close()
-        self._pool.shutdown()
+        self._pool.wait()
 
     def _film(
-        self, examiner: Examiner, collection_id: str, item: BatchItem
+        self, lane: str, examiner: Examiner, collection_id: str, item: BatchItem
     ) -> list[tuple[BatchItem, int, Future[Examined]]]:
         """The model works on each frame while the next is being found."""
         record, work = item.record, []
         try:
             for number, _ in enumerate(read_frames(self._context, self._decoders, collection_id, record)):
                 frame = StoredFile(location=FRAME, digest=record.frames[number].digest)
-                work.append((item, len(record.pictures) + number, self._submit(examiner, record, frame)))
+                work.append((item, len(record.pictures) + number, self._submit(lane, examiner, record, frame)))
         except UnreadableFileError as error:
             del record.frames[:]
             item.errors.append(f"recording {name_of(record.recording)} {_failed(record.recording, error)}")
@@ -78,23 +79,23 @@ class BatchExtractor:
         return work
 
     def _submit(
-        self, examiner: Examiner, record: Record, picture: StoredFile, data: bytes | None = None
+        self, lane: str, examiner: Examiner, record: Record, picture: StoredFile, data: bytes | None = None
     ) -> Future[Examined]:
         facts = (
             record.file if record.pictures and record.HasField("file") and not record.file.HasField("found") else None
         )
         try:
             if picture.set_aside:
-                return self._pool.submit(_refuse, picture.set_aside)
+                return self._pool.submit(lane, partial(_refuse, picture.set_aside))
             if is_url(picture.location) and data is None and not examiner.has_copy(picture):
-                return self._fetches.submit(self._fetch, examiner, record, picture)
-            return self._pool.submit(examiner.examine, picture, facts, data)
+                return self._fetches.submit(self._fetch, lane, examiner, record, picture)
+            return self._pool.submit(lane, partial(examiner.examine, picture, facts, data))
         except RuntimeError:
             raise UnavailableError("the image service is stopping") from None
 
-    def _fetch(self, examiner: Examiner, record: Record, picture: StoredFile) -> Examined:
+    def _fetch(self, lane: str, examiner: Examiner, record: Record, picture: StoredFile) -> Examined:
         data = self._fetcher().fetch(picture.location, confined=picture.confined)
-        return self._submit(examiner, record, picture, data).result()
+        return self._submit(lane, examiner, record, picture, data).result()
 
 
 def _take(item: BatchItem, number: int, outcome: Future[Examined], encoded: set[str]) -> None:

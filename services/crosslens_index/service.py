@@ -25,6 +25,7 @@ from crosslens_index import tasks
 from crosslens_index.ledger import collections
 from crosslens_index.ledger.database import Database
 from crosslens_index.ledger.work import batches, jobs
+from crosslens_index.maintenance.holdings import check_same_store
 from crosslens_index.servicers.collections import CollectionServicer
 from crosslens_index.servicers.concepts import ConceptServicer
 from crosslens_index.servicers.duplicates import ContentServicer, DismissalServicer
@@ -45,6 +46,8 @@ class IndexService(Service):
         super().__init__(context)
         context.blobs.prepare()
         self._state = State(context, Database(context.settings.ledger_url), _open_store(context.settings))
+        if context.settings.clustered:
+            check_same_store(self._state)
 
     def register(self, server: grpc.Server) -> None:
         add_LedgerServiceServicer_to_server(LedgerServicer(self._state), server)

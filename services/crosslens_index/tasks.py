@@ -7,8 +7,9 @@ from crosslens.wiring.blobs import CONTENT_KINDS, content_key
 from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
 from crosslens_index import applying
-from crosslens_index.ledger import contents
+from crosslens_index.ledger import collections, contents
 from crosslens_index.ledger.work import batches
+from crosslens_index.maintenance.holdings import disposable_key, dispose
 from crosslens_index.state import State
 
 
@@ -26,6 +27,8 @@ def apply(state: State, key: str) -> None:
 
 def _delete_orphans(state: State, collection_id: str) -> None:
     with state.database.read() as db:
+        if not collections.exists(db, collection_id) and state.context.blobs.exists(disposable_key(collection_id)):
+            dispose(state, collection_id)  # It was deleted while workers were writing for this batch.
         if not contents.any_dropped(db, collection_id) or batches.any_under_way(db, collection_id):
             return
     with state.database.write() as db:

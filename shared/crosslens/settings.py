@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
@@ -108,7 +109,11 @@ def _url(name: str, *schemes: str) -> str | None:
     """The message leaves the URL out, since it may hold a password."""
     if url := _given(name):
         if url.partition("://")[0] not in schemes:
-            raise InvalidArgumentError(f"CROSSLENS_{name}", f"it has to begin with {schemes[0]}://")
+            raise InvalidArgumentError(f"CROSSLENS_{name}", f"it has to begin with {':// or '.join(schemes)}://")
+        try:
+            _ = urlsplit(url).port
+        except ValueError:
+            raise InvalidArgumentError(f"CROSSLENS_{name}", "it is not a URL; percent-encode any password") from None
         check_extra(f"CROSSLENS_{name}", "cluster")
     return url
 

@@ -141,7 +141,7 @@ def test_unusable_certificate_is_named(keyed, home):
 def test_private_port_takes_no_api_key(keyed):
     address = json.loads((keyed.server.home.folder / "run/host.json").read_text())["address"]
     for secret in (None, keyed.secret):
-        with Client(address, key=secret) as outsider, pytest.raises(PermissionDeniedError):
+        with Client(address, key=secret) as outsider, pytest.raises(UnauthenticatedError):
             list(outsider.list_keys())
 
 

@@ -3,6 +3,9 @@ import re
 import subprocess
 import sys
 from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from uuid import UUID
 
 import pytest
 import redis
@@ -13,7 +16,7 @@ from crosslens.client import new_item
 from crosslens.errors import NotFoundError
 from crosslens.v1.items_pb2 import WriteItemsRequest
 from tests.clusters import producer, send
-from tests.product import ROOT, eventually
+from tests.product import ROOT, eventually, photo
 
 
 @pytest.fixture
@@ -49,16 +52,21 @@ def test_bad_tasks_are_set_aside_with_their_reason_and_hold_up_none(server, clie
     app.send_task("crosslens.write", kwargs=good | {"idempotency_key": "1", "itmes": []})
     secret = {"items": [{"id": "b", "pictures": [{"path": "/outside/the/roots.jpg"}]}]}
     app.send_task("crosslens.write", kwargs=good | secret | {"idempotency_key": "2"})
+    app.send_task("crosslens.write", kwargs=good | {"idempotency_key": "0"}, countdown=5)
     queue.lpush("celery", b"\xff not a task")
     app.send_task("crosslens.write", kwargs=good | {"idempotency_key": "3"})
     app.send_task("crosslens.write", kwargs=good | {"idempotency_key": "3", "deletes": ["a"]})
     eventually(lambda: not queue.llen("celery") and counts(client, name) == (1, 0))
-    reasons = [json.loads(each)["reason"] for each in reversed(queue.lrange("refused", 0, -1))]
+    refused = [json.loads(each) for each in reversed(queue.lrange("refused", 0, -1))]
+    assert (refused[4]["idempotency_key"], refused[0]["kwargs"]) == ("1", good)
+    reasons = [each["reason"] for each in refused]
     expected = ["needs one", "no task", "serializer json", "kwargs", "did you mean items", "cannot be read"]
-    for part, reason in zip([*expected, "not a Celery task", "used for other writes"], reasons, strict=True):
+    for part, reason in zip(
+        [*expected, "in order", "not a Celery task", "used for other writes"], reasons, strict=True
+    ):
         assert part in reason
     [wrong] = [each for each in server.home.json("doctor", exits=1)["findings"] if each["wrong"]]
-    assert wrong["subject"] == "bulk queue" and "8 tasks" in wrong["detail"]
+    assert wrong["subject"] == "bulk queue" and "9 tasks" in wrong["detail"]
 
 
 def test_full_backlog_holds_back_its_own_queue_and_no_other_writer(server, client, name, collection, queue):
@@ -95,3 +103,13 @@ def test_full_redis_refuses_the_producer_and_drains_again(server, client, name, 
     eventually(lambda: not queue.llen("celery"))
     assert queue.llen("refused") == 1 and sent > 10
     eventually(lambda: counts(client, name) == (sent - 1, 0))
+
+
+def test_values_of_a_database_export_arrive_as_plain_fields(server, client, name, collection):
+    fields = {"title": "Mug", "price": Decimal("9.50"), "made": date(2026, 5, 1), "code": UUID(int=1)}
+    item = {"id": "a", "fields": fields, "pictures": [{"data": photo("coffee")}]}
+    task = {"parent": collection.name, "idempotency_key": "1", "items": [item]}
+    producer(server).send_task("crosslens.write", kwargs=task)
+    eventually(lambda: counts(client, name) == (1, 0))
+    plain = {"title": "Mug", "price": 9.5, "made": "2026-05-01", "code": str(UUID(int=1))}
+    assert (dict(collection.get("a").fields), collection.picture("a")) == (plain, photo("coffee"))

@@ -1,7 +1,15 @@
+import socket
+from contextlib import closing
+
+import pytest
+from google.protobuf.empty_pb2 import Empty
 from prometheus_client.parser import text_string_to_metric_families
 
 from crosslens.client import new_item
-from tests.product import photo
+from crosslens.errors import UnavailableError
+from crosslens.settings import Settings
+from crosslens.wiring.peers import Peers
+from tests.product import Home, photo
 
 
 def metrics(server, service):
@@ -50,3 +58,22 @@ def test_collection_moves_from_a_laptop_to_the_cluster_and_back_without_inferenc
     home.run("restore", tmp_path / "cluster.zip")
     assert [hit["id"] for hit in home.json("search", "a kitten", "-c", name)["hits"]] == expected
     assert home.json("check") == {"items": 20, "repaired": [], "unrepaired": []}
+
+
+def test_index_with_vectors_of_its_own_refuses_to_join(server, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        own = {"CROSSLENS_INDEX_ADDRESS": f"127.0.0.1:{free.getsockname()[1]}", "CROSSLENS_METRICS_PORT": ""}
+    home = Home(tmp_path, **server.home.environment | own | {"CROSSLENS_HOME": str(tmp_path)})
+    assert "Replicas need CROSSLENS_QDRANT_URL" in home.run("service", "index", exits=2).stderr
+
+
+def test_service_with_another_credential_is_unavailable_and_not_a_callers_fault(server, monkeypatch):
+    for variable, value in (server.home.environment | {"CROSSLENS_CREDENTIAL": "x" * 20}).items():
+        monkeypatch.setenv(variable, value)
+    with closing(Peers.of_cluster(Settings.from_environment())) as peers, pytest.raises(UnavailableError, match="CRED"):
+        peers.keyring.ReadKeys(Empty())
+
+
+def test_url_that_cannot_be_read_is_not_quoted(server):
+    home = Home(server.home.folder, **server.home.environment | {"CROSSLENS_BULK_URL": "redis://:hush/x@127.0.0.1/0"})
+    assert "percent-encode" in (said := home.run("service", "gateway", exits=2).stderr) and "hush" not in said

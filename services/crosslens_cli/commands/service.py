@@ -1,6 +1,8 @@
 """crosslens service"""
 
 import logging
+import os
+import threading
 import time
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -16,7 +18,7 @@ from crosslens_cli.home import Home
 
 logger = logging.getLogger(__name__)
 
-_GRACE_SECONDS = 10
+_GRACE_SECONDS, _STOP_SECONDS = 10, 30
 
 
 @click.command()
@@ -27,6 +29,7 @@ def service(name: str, **given: Any) -> None:
     from crosslens_cli.launcher import Launcher
 
     start_logging(name)
+    os.environ.setdefault("TQDM_DISABLE", "1")  # Libraries' progress bars are not JSON.
     wanted = serving.Serving(**given)
     settings = wanted.settings()
     home = Home(settings.home)  # It holds its lock for as long as it lives.
@@ -45,11 +48,19 @@ def service(name: str, **given: Any) -> None:
                 time.sleep(1)
         if name == "gateway":
             stack.enter_context(wanted.listen(launcher))
+        stack.callback(_end_in_time)
         launcher.warm()
         launcher.start_working()
         logger.info("ready")
         while True:
             time.sleep(3600)
+
+
+def _end_in_time() -> None:
+    """A frozen backing server would hold the stop up for ever. The ledger has all that matters."""
+    timer = threading.Timer(_STOP_SECONDS, os._exit, [1])
+    timer.daemon = True
+    timer.start()
 
 
 def _check(name: str, settings: Settings, home: Home) -> None:

@@ -12,7 +12,7 @@ from crosslens.telemetry.work import working
 from crosslens.v1.items_pb2 import WriteItemsRequest
 from crosslens.wiring.servers import only_crosslens_errors
 from crosslens_gateway.bulk.queues import BulkQueues
-from crosslens_gateway.bulk.tasks import TASK, read_task
+from crosslens_gateway.bulk.tasks import TASK, read_task, refusal
 
 logger = logging.getLogger(__name__)
 
@@ -66,8 +66,9 @@ class Consumer:
         except CrosslensError as error:
             if message is None:
                 raise
-            logger.warning('the bulk task "%s" is refused: %s', request.idempotency_key, error)
-            self.queues.refuse(queue, message, request.idempotency_key, str(error))
+            entry = refusal(message, str(error))
+            logger.warning('the bulk task "%.256s" is refused, with %s', entry["idempotency_key"], error.status)
+            self.queues.remove(queue, message, entry)
             return True
         self.queues.remove(queue, message)
         return True

@@ -1,7 +1,8 @@
 """The queues as Redis lists, to which Celery adds on the left."""
 
+import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,15 +11,21 @@ import redis
 from crosslens.errors import UnavailableError
 
 REFUSED = "refused"
-# Redis lets a script that has begun to write go on when it is full, so a refused task is never dropped or stuck.
-_MOVE = "if redis.call('LREM', KEYS[1], -1, ARGV[1]) > 0 then redis.call('LPUSH', KEYS[2], ARGV[2]) end"
+# Another gateway may have removed the task already. Redis lets a script that has begun to write go on when it is full,
+# so a refused task is never dropped or stuck.
+_REMOVE = """
+if redis.sha1hex(redis.call('LINDEX', KEYS[1], -1) or '') == ARGV[1] then
+    redis.call('RPOP', KEYS[1])
+    if ARGV[2] then redis.call('LPUSH', KEYS[2], ARGV[2]) end
+end
+"""
 
 
 class BulkQueues:
     """A task stays in its list until it is stored. So a crash loses none, and no later task can overtake it."""
 
     def __init__(self, url: str) -> None:
-        self._redis: Any = redis.Redis.from_url(url, socket_timeout=30, socket_connect_timeout=3)
+        self._redis: Any = redis.Redis.from_url(url, socket_timeout=8, socket_connect_timeout=3)
 
     def names(self) -> list[bytes]:
         """Of those that have tasks, whatever they are called."""
@@ -34,15 +41,10 @@ class BulkQueues:
             message: bytes | None = self._redis.lindex(name, -1)
             return message
 
-    def remove(self, name: bytes, message: bytes) -> None:
+    def remove(self, name: bytes, message: bytes, refusal: Mapping[str, object] | None = None) -> None:
+        entries = [json.dumps({"queue": name.decode(errors="replace"), **refusal})] if refusal else []
         with _reaching():
-            self._redis.lrem(name, -1, message)
-
-    def refuse(self, name: bytes, message: bytes, key: str, reason: str) -> None:
-        queue, task = name.decode(errors="replace"), message.decode(errors="replace")
-        entry = json.dumps({"queue": queue, "idempotency_key": key, "reason": reason, "task": task})
-        with _reaching():
-            self._redis.eval(_MOVE, 2, name, REFUSED, message, entry)
+            self._redis.eval(_REMOVE, 2, name, REFUSED, hashlib.sha1(message).hexdigest(), *entries)
 
     def last_refusal(self) -> str:
         with _reaching():

@@ -12,6 +12,7 @@ from crosslens import names
 from crosslens.errors import NotFoundError, ResourceExhaustedError
 from crosslens.fields import check_fields
 from crosslens.internal.v1.intake_pb2 import PutOrder
+from crosslens.internal.v1.ledger_pb2 import AcceptRequest, GetSettingsRequest
 from crosslens.telemetry.work import is_wanted
 from crosslens.v1 import items_pb2 as messages
 from crosslens.v1.items_pb2 import BatchItemsResponse, Item
@@ -123,6 +124,11 @@ class ItemServicer(ItemServiceServicer):
         if request.idempotency_key:
             request.ClearField("sender")
             order.digest = digest_of(request.SerializeToString(deterministic=True))
+        if not request.items:  # Intake has nothing to keep, so it need not be up.
+            settings = self._ledger.GetSettings(GetSettingsRequest(collection=request.parent, create=True))
+            return self._ledger.Accept(
+                AcceptRequest(collection_id=settings.id, rest=order.request, digest=order.digest)
+            )
         for item in order.request.items:
             for picture in item.pictures:
                 if not (picture.data or picture.path or picture.url):

@@ -11,7 +11,13 @@ from crosslens.wiring.blobs import collection_prefix, comparisons_key, crawls_pr
 from crosslens_index.ledger import changes, collections, items, records
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.work import batches, refreshing
-from crosslens_index.maintenance.holdings import derived_keys, disposable_key, dispose, encoder_keys, is_damaged
+from crosslens_index.maintenance.holdings import (
+    DISPOSABLE,
+    derived_keys,
+    dispose,
+    encoder_keys,
+    is_damaged,
+)
 from crosslens_index.state import State
 
 logger = logging.getLogger(__name__)
@@ -98,18 +104,20 @@ def _indexed(state: State, collection: AnyRow, report: CheckResponse) -> set[str
 
 def _check_strays(state: State, db: Connection, report: CheckResponse) -> None:
     blobs, known = state.context.blobs, collections.ids(db)
-    for key in blobs.keys_under("batches"):  # A batch that was done twice, or deleted, may leave one.
-        with suppress(FileNotFoundError):
-            if blobs.age(key) > _YOUNG_SECONDS:
-                blobs.delete(key)
-    for collection_id in {key.rpartition("/")[2] for key in blobs.folders_under("collections")} - known:
-        # A crawl may keep a page in the moment before it hears that its collection was deleted.
-        only_crawls = blobs.folders_under(collection_prefix(collection_id)) == [crawls_prefix(collection_id)]
-        if only_crawls or blobs.exists(disposable_key(collection_id)):
+    stored, marked = (
+        {key.rpartition("/")[2] for key in blobs.folders_under(top)} for top in ("collections", DISPOSABLE)
+    )
+    for collection_id in (stored | marked) - known:
+        remains = blobs.keys_under(collection_prefix(collection_id)) or state.store.spaces(collection_id)
+        if remains and collection_id in marked:
             dispose(state, collection_id)
             report.repaired.append("the remains of a deleted or half-restored collection were removed")
-        else:
+        elif remains:
             report.unrepaired.append(
                 f"blobs/{collection_prefix(collection_id)} belongs to no collection. If the ledger was replaced or "
                 "lost, put it back; otherwise delete that folder"
             )
+    for key in (*blobs.keys_under("batches"), *blobs.keys_under(DISPOSABLE)):  # No worker needs them by now.
+        with suppress(FileNotFoundError):
+            if blobs.age(key) > _YOUNG_SECONDS:
+                blobs.delete(key)

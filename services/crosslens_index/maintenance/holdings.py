@@ -1,9 +1,11 @@
 """The blobs that items and collections hold, and their removal."""
 
+import uuid
 from collections.abc import Iterator
 
 from google.protobuf.message import DecodeError
 
+from crosslens.errors import FailedPreconditionError
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Passages, Record
 from crosslens.locations import is_url
 from crosslens.records import passages_digest, pictures_of
@@ -11,6 +13,8 @@ from crosslens.signals.stored import signal_at
 from crosslens.wiring.blobs import CONTENT_KINDS, Blobs, collection_prefix, content_key, encoders_key
 from crosslens.wiring.feature_cache import digest_of
 from crosslens_index.state import State
+
+DISPOSABLE, _STORE_KEY = "disposable", "vector-store"
 
 
 def derived_keys(collection_id: str, record: Record) -> Iterator[str]:
@@ -49,11 +53,29 @@ def is_damaged(key: str, blobs: Blobs) -> bool:
 def disposable_key(collection_id: str) -> str:
     """Marks vectors and blobs that may go if the ledger has no such collection.
 
-    Without this mark they are kept, since the ledger itself may be what has gone missing.
+    Without this mark they are kept, since the ledger itself may be what has gone missing. It outlasts them for a
+    while, because a worker may still be writing for the collection.
     """
-    return f"{collection_prefix(collection_id)}/disposable"
+    return f"{DISPOSABLE}/{collection_id}"
 
 
 def dispose(state: State, collection_id: str) -> None:
     state.store.drop(collection_id)
     state.context.blobs.delete_under(collection_prefix(collection_id))
+
+
+def check_same_store(state: State) -> None:
+    """An index that kept vectors elsewhere than the others would hide its share of the items from searches."""
+    settings, blobs, own = state.context.settings, state.context.blobs, state.context.settings.home / "name"
+    if not own.exists():
+        own.write_text(uuid.uuid4().hex)
+    place = "a Qdrant server" if settings.qdrant_url else f"the home named {own.read_text()}"
+    with state.database.write():
+        if (kept := blobs.read(_STORE_KEY)) is None:
+            blobs.write(_STORE_KEY, place.encode(), durable=True)
+        elif kept.decode() != place:
+            raise FailedPreconditionError(
+                f"this cluster's vectors are in {kept.decode()}, and this index would use {place}. Replicas need "
+                "CROSSLENS_QDRANT_URL. To move the vectors, stop every index, "
+                f"delete {settings.blobs_url}/{_STORE_KEY}, start one, and run crosslens check"
+            )

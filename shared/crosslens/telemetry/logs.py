@@ -23,7 +23,9 @@ class _Json(logging.Formatter):
             "message": record.getMessage(),
         }
         if work := current():
-            line |= {"request_id": work.request_id, "method": work.name, "status": work.status}
+            line |= {"request_id": work.request_id, "method": work.name}
+        if hasattr(record, "status"):
+            line["status"] = record.status
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
         return json.dumps(line)

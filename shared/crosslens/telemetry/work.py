@@ -58,7 +58,8 @@ def working(kind: Kind, name: str, headers: Mapping[str, Any]) -> Iterator[Work]
             raise
         finally:
             level = logging.DEBUG if kind in ("inner", "task") and work.status == "OK" else logging.INFO
-            logger.log(level, "%s %s: %s in %.1f ms", kind, name, work.status, 1000 * (time.monotonic() - begun))
+            taken = 1000 * (time.monotonic() - begun)
+            logger.log(level, "%s %s: %s in %.1f ms", kind, name, work.status, taken, extra={"status": work.status})
 
 
 def headers_to_pass() -> dict[str, str]:

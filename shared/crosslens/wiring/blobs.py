@@ -19,7 +19,7 @@ ContentKind: TypeAlias = Literal["thumbnails", "passages", "fetched"]
 CONTENT_KINDS: tuple[ContentKind, ...] = get_args(ContentKind)
 _S3 = {
     "use_listings_cache": False,  # Other processes write there too.
-    "config_kwargs": {"connect_timeout": 3, "read_timeout": 30, "retries": {"total_max_attempts": 1}},
+    "config_kwargs": {"connect_timeout": 3, "read_timeout": 10, "retries": {"total_max_attempts": 1}},
 }
 
 
@@ -27,6 +27,7 @@ class Blobs:
     def __init__(self, url: str) -> None:
         self._files, self._root = url_to_fs(url, **(_S3 if url.startswith("s3:") else {}))
         self._local = isinstance(self._files, LocalFileSystem)
+        self._files.retries = 2  # s3fs's own five would hold a caller for a minute.
 
     def prepare(self) -> None:
         """Make the bucket, unless it is there."""
@@ -96,7 +97,8 @@ class Blobs:
             if self._local or (isinstance(error, FileNotFoundError) and method != "pipe_file"):
                 raise
             logger.warning("the blob store failed: %r", error)
-            raise UnavailableError("the blob store is not answering") from error
+            fault = "refuses the AWS_ credentials" if isinstance(error, PermissionError) else "is not answering"
+            raise UnavailableError(f"the blob store {fault}") from error
 
 
 def collection_prefix(collection_id: str) -> str:

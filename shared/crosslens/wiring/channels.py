@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, cast
 
 import grpc
 
+from crosslens.errors import UnavailableError
 from crosslens.telemetry.work import headers_to_pass, seconds_left
 from crosslens.wiring.statuses import to_error
 
@@ -22,8 +24,10 @@ _OPTIONS = [
 class _Channel:
     """Offers what generated stubs ask of a channel. It costs less per call than a client interceptor."""
 
-    def __init__(self, channel: grpc.Channel, credential: str | None, unanswered: Callable[[str], str]) -> None:
-        self._channel, self._unanswered = channel, unanswered
+    def __init__(
+        self, channel: grpc.Channel, credential: str | None, explain: Callable[[grpc.RpcError], Exception]
+    ) -> None:
+        self._channel, self._explain = channel, explain
         self._metadata = ((CREDENTIAL_HEADER, f"Bearer {credential}"),) if credential else ()
 
     def unary_unary(self, method: str, **options: Any) -> Callable[..., Any]:
@@ -33,7 +37,7 @@ class _Channel:
             try:
                 return send(request, timeout or seconds_left(), (*self._metadata, *headers_to_pass().items()))
             except grpc.RpcError as failure:
-                raise to_error(failure, self._unanswered) from None
+                raise self._explain(failure) from None
 
         return call
 
@@ -44,7 +48,7 @@ class _Channel:
             try:
                 yield from send(requests, metadata=self._metadata)
             except grpc.RpcError as failure:
-                raise to_error(failure, self._unanswered) from None
+                raise self._explain(failure) from None
 
         return call
 
@@ -61,7 +65,7 @@ def connect(address: str, credential: str | None = None, tls: grpc.ChannelCreden
         return f"no answer from {address}: {cause}"
 
     channel = grpc.secure_channel(address, tls, _OPTIONS) if tls else grpc.insecure_channel(address, _OPTIONS)
-    return cast("grpc.Channel", _Channel(channel, credential, unanswered))
+    return cast("grpc.Channel", _Channel(channel, credential, partial(to_error, unanswered=unanswered)))
 
 
 def connect_service(name: str, address: str, credential: str, options: Sequence[tuple[str, Any]]) -> grpc.Channel:
@@ -71,4 +75,9 @@ def connect_service(name: str, address: str, credential: str, options: Sequence[
         logger.debug("no answer from %s: %s", address, cause)
         return f"the {name} service is not answering"
 
-    return cast("grpc.Channel", _Channel(grpc.insecure_channel(address, [*_OPTIONS, *options]), credential, unanswered))
+    def explain(failure: grpc.RpcError) -> Exception:
+        if failure.code() is grpc.StatusCode.UNAUTHENTICATED:  # That is no fault of the caller or the item.
+            return UnavailableError(f"the {name} service has another CROSSLENS_CREDENTIAL")
+        return to_error(failure, unanswered)
+
+    return cast("grpc.Channel", _Channel(grpc.insecure_channel(address, [*_OPTIONS, *options]), credential, explain))

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from celery import Celery
 
 DISPATCH, TRAIN, LEARN = "intake.dispatch", "encoding.train", "ranking.learn"
-_REDIS = {"socket_timeout": 10, "socket_connect_timeout": 3, "socket_keepalive": True, "max_retries": 0}
+_REDIS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keepalive": True, "max_retries": 0}
 
 
 class Queues:

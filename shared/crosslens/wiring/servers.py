@@ -15,7 +15,7 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse
 from grpc_status import rpc_status
 
 from crosslens import limits
-from crosslens.errors import CrosslensError, PermissionDeniedError
+from crosslens.errors import CrosslensError, UnauthenticatedError
 from crosslens.settings import Settings
 from crosslens.telemetry.work import REQUEST_ID, Kind, working
 from crosslens.wiring.channels import CREDENTIAL_HEADER
@@ -152,4 +152,4 @@ def _server(
 
 def _check_credential(expected: str, given: str) -> None:
     if not hmac.compare_digest(given.encode(errors="replace"), expected.encode()):
-        raise PermissionDeniedError("this port is for Crosslens's own services; use the gateway's public port")
+        raise UnauthenticatedError("this port takes only CROSSLENS_CREDENTIAL; API keys are for the public ports")

@@ -138,7 +138,7 @@ def _filled_up(db: Connection, row: AnyRow) -> AnyRow:
 def _assemble(db: Connection, row: AnyRow) -> Batch:
     ids = dict.fromkeys(entry.id for entry in entries_of(row))
     rows = items.load(db, row.collection_id, ids)
-    batch = Batch(id=row.id, settings=collections.settings_by_id(db, row.collection_id))
+    batch = Batch(id=row.id, lane=row.lane, settings=collections.settings_by_id(db, row.collection_id))
     for item in (rows[item_id] for item_id in ids if rows[item_id].needs_vectors):
         batch.items.add(record=item.record, revision=item.revision)
     return batch

@@ -814,8 +814,11 @@ class Batch(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     ITEMS_FIELD_NUMBER: _builtins.int
     VOCABULARY_FIELD_NUMBER: _builtins.int
+    LANE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """The batch's id in the ledger."""
+    lane: _builtins.str
+    """Its lane in the ledger."""
     @_builtins.property
     def settings(self) -> Global___CollectionSettings:
         """The settings that it was claimed under."""
@@ -835,10 +838,11 @@ class Batch(_message.Message):
         settings: Global___CollectionSettings | None = ...,
         items: _abc.Iterable[Global___BatchItem] | None = ...,
         vocabulary: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        lane: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "items", b"items", "settings", b"settings", "vocabulary", b"vocabulary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "items", b"items", "lane", b"lane", "settings", b"settings", "vocabulary", b"vocabulary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
