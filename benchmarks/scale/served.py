@@ -65,7 +65,8 @@ def load(client: Client, collection: str, items: Iterable[Item]) -> float:
     """The items a second, from the making of the first until the last can be searched."""
     begun = time.perf_counter()
     count = client.collection(collection).stream(items)
-    eventually(lambda: not client.get_collection(collection).pending_count, _LONGEST_WAIT_SECONDS)
+    while client.get_collection(collection).pending_count:
+        time.sleep((time.perf_counter() - begun) / 200)  # Each call counts the items, which would slow a large load.
     rate = count / (time.perf_counter() - begun)
     assert client.get_collection(collection).item_count == count
     return rate
