@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple, Self
 
 import psutil
+from threadpoolctl import threadpool_limits
 
 from crosslens.client import Client
 from crosslens.v1.items_pb2 import Item
@@ -64,7 +65,8 @@ class MemoryWatch:
 def load(client: Client, collection: str, items: Iterable[Item]) -> float:
     """The items a second, from the making of the first until the last can be searched."""
     begun = time.perf_counter()
-    count = client.collection(collection).stream(items)
+    with threadpool_limits(1):  # Threads that make the vectors would spin on the server's cores.
+        count = client.collection(collection).stream(items)
     while client.get_collection(collection).pending_count:
         time.sleep((time.perf_counter() - begun) / 200)  # Each call counts the items, which would slow a large load.
     rate = count / (time.perf_counter() - begun)
