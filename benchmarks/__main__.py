@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import duplicates, indexing, media, page, quality, reweighting, speed, upkeep
+from benchmarks import cluster, duplicates, indexing, media, page, quality, reweighting, speed, upkeep
 from benchmarks.learning import products, scale, wikipedia
 from benchmarks.scale import million, soak
 from benchmarks.signals import comparison, ingestion
@@ -28,6 +28,8 @@ PARTS = {
     "ocr": media.ocr,
     "regions": media.regions,
     "duplicates": duplicates.duplicates,
+    "outages": cluster.outages,
+    "workers": cluster.workers,
     "vlad": ingestion.vlad_cost,
     "signals": comparison.compare,
 }

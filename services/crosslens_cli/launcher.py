@@ -1,7 +1,9 @@
 """Runs services in this process: all seven, or one of a cluster."""
 
+import ctypes
 import gc
 import os
+import platform
 import sys
 import threading
 from collections.abc import Iterator
@@ -39,6 +41,7 @@ class Launcher:
         # A search changes threads dozens of times, and each time may wait this long for bulk work to free the GIL.
         sys.setswitchinterval(0.001)
         gc.set_threshold(20_000)  # One search makes more objects than the default allows between collections.
+        _keep_freed_memory()
         self._phase = "it is starting"
         self._name, self._server = name, new_server(name, settings, self.obstacle)
         self.address = self._bind(place)
@@ -132,3 +135,11 @@ class Launcher:
     def _readings(self) -> Iterator[Reading]:
         for service in list(self.services.values()):
             yield from service.readings()
+
+
+def _keep_freed_memory() -> None:
+    """glibc would give each batch's buffers back to the system, and fault them in again for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_above, map_above, most_arenas = -1, -3, -8
+        for option, value in (trim_above, 64 << 20), (map_above, 32 << 20), (most_arenas, 2):
+            ctypes.CDLL(None).mallopt(option, value)

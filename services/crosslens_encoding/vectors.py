@@ -41,8 +41,8 @@ class Vectors:
         for item in batch.items:
             if item.record.vectors:
                 head = item.parts[0] if item.parts else item.parts.add()
-                for name, vector in item.record.vectors.items():
-                    head.features.named[given_feature(name)].CopyFrom(vector)
+                for name in item.record.vectors:
+                    head.features.named[given_feature(name)].CopyFrom(item.record.vectors[name])
                 item.record.ClearField("vectors")  # No later stage reads them there.
         present = {name for item in batch.items for part in item.parts for name in part.features.named}
         for stored in written_vectors(batch.settings):

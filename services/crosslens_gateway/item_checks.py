@@ -81,7 +81,7 @@ def check_vectors(vectors: Mapping[str, Vector], field: str) -> None:
 def check_values(values: Sequence[float], field: str) -> None:
     if len(values) > limits.DIMENSIONS:
         raise InvalidArgumentError(field, f"a vector may have up to {limits.DIMENSIONS:,} numbers")
-    if not (np.abs(np.array(values)) <= limits.VECTOR_VALUE).all():
+    if not np.abs(np.array(values)).max(initial=0) <= limits.VECTOR_VALUE:  # NaN fails too.
         raise InvalidArgumentError(
             field, f"each number has to be between -{limits.VECTOR_VALUE:,} and {limits.VECTOR_VALUE:,}"
         )

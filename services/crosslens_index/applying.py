@@ -43,9 +43,10 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
     if due:
         searchable = sum(row.searchable for row in due)
         learnt = _write(store, settings, due, fresh)
-        items.save(db, claimed.collection_id, [row for row in due if row.id in learnt])
-        items.save_states(db, claimed.collection_id, [row for row in due if row.id not in learnt])
-        relabelled = labels.reassigned(db, claimed.collection_id, [row for row in due if row.id in fresh])
+        plain = {row.id for row in due if row.searchable and not (row.errors or row.id in learnt)}
+        items.mark_searchable(db, claimed.collection_id, list(plain))
+        items.save(db, claimed.collection_id, [row for row in due if row.id not in plain])
+        relabelled = labels.reassigned(db, claimed.collection_id, [row for row in due if row.id in learnt])
         contents.update(db, claimed.collection_id, due)
         labels.remember(db, claimed.collection_id, [row for row in due if row.id not in relabelled])
         _relabel(db, claimed, relabelled)

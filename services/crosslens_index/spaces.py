@@ -21,7 +21,12 @@ def spaces_of(settings: CollectionSettings) -> dict[str, Space]:
 def make_room(store: VectorStore, settings: CollectionSettings, points: Sequence[Point]) -> list[Point]:
     """Create the spaces that the points need. They lose the vectors of versions that have gone since they were made."""
     spaces = spaces_of(settings)
-    points = [replace(p, vectors={name: v for name, v in p.vectors.items() if name in spaces}) for p in points]
+    points = [
+        p
+        if p.vectors.keys() <= spaces.keys()
+        else replace(p, vectors={n: p.vectors[n] for n in p.vectors if n in spaces})
+        for p in points
+    ]
     lengths = {name: len(v) for p in points for name, v in p.vectors.items() if not isinstance(v, Sparse)}
     needed = [
         replace(s, dimensions=lengths.get(name)) for name, s in spaces.items() if name in lengths or not s.dimensions

@@ -47,7 +47,7 @@ class Settings:
     in_flight: int
     """How many batches of one lane may be under way."""
     searches: int
-    """How many searches a gateway runs at once."""
+    """How many searches a gateway runs at once. In one process, more would only starve writes of the GIL."""
     roots: tuple[Path, ...]
     """The folders under which callers of the API may name paths."""
     networks: tuple[IPv4Network | IPv6Network, ...]
@@ -87,7 +87,7 @@ class Settings:
             credential=(broker and _given("CREDENTIAL")) or secrets.token_urlsafe(),
             addresses={n: _given(f"{n.upper()}_ADDRESS") or f"{n}:{port}" for n, port in PRIVATE_PORTS.items()},
             in_flight=_count("IN_FLIGHT", 8 if broker else 3),
-            searches=_count("SEARCHES", 16),
+            searches=_count("SEARCHES", 16 if broker else 2),
             roots=parse_roots((_given("ROOTS") or "").split(os.pathsep)),
             networks=parse_networks((_given("NETWORKS") or "").split(","), "CROSSLENS_NETWORKS"),
         )

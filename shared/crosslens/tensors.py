@@ -70,7 +70,7 @@ def pack_all(arrays: Mapping[str, Array]) -> Tensors:
 
 
 def unpack_all(tensors: Tensors) -> dict[str, Array]:
-    return {name: unpack(tensor) for name, tensor in tensors.named.items()}
+    return {name: unpack(tensors.named[name]) for name in tensors.named}
 
 
 def _floats(values: Dense) -> bytes:

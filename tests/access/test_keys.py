@@ -2,6 +2,7 @@ import json
 import re
 import ssl
 import threading
+from dataclasses import replace
 from http.client import HTTPSConnection
 
 import grpc
@@ -14,6 +15,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from crosslens.client import Client
 from crosslens.errors import AlreadyExistsError, NotFoundError, PermissionDeniedError, UnauthenticatedError
 from crosslens.internal.v1.keyring_pb2_grpc import KeyringServiceStub
+from crosslens.settings import Settings
 from crosslens.wiring.channels import connect
 from crosslens.wiring.servers import new_server
 from crosslens_gateway.http.routes import bindings
@@ -146,13 +148,13 @@ def test_private_port_takes_no_api_key(keyed):
 
 
 def test_inner_service_answers_only_to_the_credential():
-    server = new_server("inner", "right")
+    server = new_server("inner", replace(Settings.from_environment(), credential="right"), lambda: "")
     read = {"ReadKeys": grpc.unary_unary_rpc_method_handler(lambda _request, _context: b"")}
     server.add_registered_method_handlers("crosslens.internal.v1.KeyringService", read)
     address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
     server.start()
     assert not KeyringServiceStub(connect(address, "right")).ReadKeys(Empty()).keys
     for credential in (None, "wrong"):
-        with pytest.raises(PermissionDeniedError):
+        with pytest.raises(UnauthenticatedError):
             KeyringServiceStub(connect(address, credential)).ReadKeys(Empty())
     server.stop(None)

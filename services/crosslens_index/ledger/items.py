@@ -45,7 +45,7 @@ class ItemRow:
 def load(db: Connection, collection_id: str, ids: Iterable[str], *, lock: bool = False) -> dict[str, ItemRow]:
     """The rows that exist, tombstones too."""
     rows = db.execute(_BY_IDS_LOCKED if lock else _BY_IDS, {"collection": collection_id, "ids": list(ids)})
-    return {row.id: _from_sql(row) for row in rows}
+    return {row.id: _from_sql(row) for row in rows.all()}
 
 
 def page(db: Connection, collection_id: str, after: str, limit: int, *, faulty: bool = False) -> list[ItemRow]:
@@ -73,14 +73,11 @@ def save(db: Connection, collection_id: str, rows: Sequence[ItemRow]) -> None:
         db.execute(_UPDATE, old)
 
 
-def save_states(db: Connection, collection_id: str, rows: Sequence[ItemRow]) -> None:
-    """For rows in which only what Qdrant holds has changed. It spares writing their records again."""
-    states = [
-        {"item": row.id, "indexed_revision": row.indexed_revision, "searchable": row.searchable, "errors": row.errors}
-        for row in rows
-    ]
-    if states:
-        db.execute(_UPDATE, [state | {"collection": collection_id} for state in states])
+def mark_searchable(db: Connection, collection_id: str, ids: Sequence[str]) -> None:
+    """For locked rows that Qdrant now holds, with no errors. It spares writing their records again."""
+    if ids:
+        done = {"indexed_revision": items.c.revision, "searchable": True, "errors": []}
+        db.execute(update(items).where(items.c.collection_id == collection_id, items.c.id.in_(ids)).values(done))
 
 
 def describe(collection: str, row: ItemRow, record: Record) -> Item:

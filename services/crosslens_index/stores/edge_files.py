@@ -1,5 +1,6 @@
-"""Reads a shard's files in order, ahead of Edge, which would fetch them a page at a time with the GIL held."""
+"""Reads and syncs a shard's files ahead of Edge, which would wait for the disk with the GIL held."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,3 +20,11 @@ def read_ahead(folder: Path, patterns: Sequence[str], between_steps: Callable[[]
         with suppress(OSError), path.open("rb", buffering=0) as file:
             while file.readinto(step):
                 between_steps()
+
+
+def write_ahead(folder: Path) -> None:
+    """Only a head start: Edge's own flush is what makes the writes last."""
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError), Path(parent, name).open("rb", buffering=0) as file:
+                os.fsync(file)

@@ -14,6 +14,7 @@ import qdrant_edge as edge
 
 from crosslens_index.stores import edge_files, edge_objects
 from crosslens_index.stores.contract import FIXED_INDEXES, SCROLL_PAGE, Space, indexes_to_add
+from crosslens_index.stores.edge_files import write_ahead
 from crosslens_index.stores.payloads import IndexType
 
 DRAFT, OLD = ".draft", ".old"
@@ -38,7 +39,7 @@ class Shard:
         self.wanted_indexes: dict[str, IndexType] = {}
         self.changed: set[str] | None = None
         """While an index is built, the items written since the copy was taken."""
-        self.space_changes = 0
+        self.space_changes = self._unflushed = 0
         self.points_written = 0
         """Since the copy of the last build was taken, or since it was opened."""
         edge_files.read_ahead(folder, edge_files.LOADED)
@@ -93,8 +94,12 @@ class Shard:
                 with self.lock:
                     self.edge.update(update)
             self.points_written += points
+            self._unflushed += points
 
     def flush(self) -> None:
+        if self._unflushed >= SCROLL_PAGE:
+            write_ahead(self.folder)
+        self._unflushed = 0
         with self.lock:
             self.edge.flush()
 

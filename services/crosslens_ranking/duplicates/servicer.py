@@ -15,6 +15,7 @@ from crosslens.priority import give_way
 from crosslens.records import fields_of
 from crosslens.signals.defaults import PICTURE_EMBEDDING
 from crosslens.signals.stored import stored_vectors
+from crosslens.telemetry.work import Work, current
 from crosslens.v1 import duplicates_pb2 as messages
 from crosslens.v1.duplicates_pb2 import Dismissal, Duplicate, Duplicates
 from crosslens.v1.duplicates_pb2_grpc import DuplicateServiceServicer
@@ -45,7 +46,7 @@ class DuplicateServicer(DuplicateServiceServicer):
                 raise InvalidArgumentError("page_token", "its list is no longer kept; start again at the first page")
             start = int(offset)
         else:
-            start, (version, groups) = 0, self._list(request.parent, settings, context)
+            start, (version, groups) = 0, self._list(request.parent, settings)
         groups = [each for each in groups if request.kind in ("", each.kind)]
         page = self._describe(request.parent, settings, groups[start : start + size])
         page.total = len(groups)
@@ -66,11 +67,11 @@ class DuplicateServicer(DuplicateServiceServicer):
         )
         return self._describe(request.parent, settings, groups)
 
-    def _list(self, parent: str, settings: CollectionSettings, call: ServicerContext) -> tuple[str, list[Group]]:
+    def _list(self, parent: str, settings: CollectionSettings) -> tuple[str, list[Group]]:
         """The groups, and a name for all that they depend on. A second caller waits for the first one's work."""
         from crosslens_ranking.duplicates.comparing import Comparer  # It imports OpenCV.
 
-        dismissals, vector, pause = self._dismissals(parent), _vector(settings), partial(_pause, call)
+        dismissals, vector, pause = self._dismissals(parent), _vector(settings), partial(_pause, current())
         version = digest_of(repr((settings.generation, vector, [each.name for each in dismissals])).encode())
         with self._running.setdefault(settings.id, threading.Lock()):
             if (groups := self._kept(settings, version)) is None:
@@ -127,7 +128,7 @@ def _vector(settings: CollectionSettings) -> str:
     return next((each.name for each in semantic if each.vector.extraction == PICTURE_EMBEDDING), "")
 
 
-def _pause(call: ServicerContext) -> None:
-    if not call.is_active():
+def _pause(call: Work | None) -> None:
+    if call and not call.is_wanted():
         raise UnavailableError("the search for duplicates was stopped; the next one goes on from here")
     give_way()

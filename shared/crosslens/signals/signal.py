@@ -87,6 +87,9 @@ class Signal:
     space: Step | None = None
     """The common space that its two vectors end in. A query of either side is compared with the other."""
 
+    def __hash__(self) -> int:
+        return hash(tuple(vector.extraction.name for vector in self.vectors))  # It is looked up for every vector made.
+
     def asker(self, vector: Vector) -> Vector:
         """The vector whose stages make a query for this one."""
         return self.vectors[1 - self.vectors.index(vector)] if self.space else vector

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from crosslens.errors import UnavailableError
-from crosslens.telemetry.work import headers_to_pass, working
+from crosslens.telemetry.work import current, headers_to_pass, working
 from crosslens.wiring.servers import only_crosslens_errors
 
 
@@ -26,7 +26,9 @@ class Switchboard:
         def call(request: Any) -> Any:
             if not (handle := self._handlers.get(method)):
                 raise UnavailableError("the services are stopping")
-            with working("inner", name, headers_to_pass()), only_crosslens_errors(method):
+            caller = current()
+            with working("inner", name, headers_to_pass()) as work, only_crosslens_errors(method):
+                work.is_wanted = lambda: bool(self._handlers) and (caller is None or caller.is_wanted())
                 return _copy(handle(_copy(request), None))
 
         return call
