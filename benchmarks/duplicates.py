@@ -14,7 +14,7 @@ from crosslens.client import Client
 from crosslens.internal.v1.duplicates_pb2 import Comparisons
 from crosslens.internal.v1.maintenance_pb2 import BackupPage
 from crosslens.tensors import pack, values_of
-from crosslens.wiring.feature_cache import digest_of
+from crosslens.wiring.storage.feature_cache import digest_of
 from tests.edits import EDITS, edited, name_of
 from tests.product import Home, Server
 

@@ -18,7 +18,7 @@ from crosslens.signals.recipes import signal_of
 from crosslens.tensors import Sparse, unpack_feature
 from crosslens.training import archives
 from crosslens.v1.signals_pb2 import Signal
-from crosslens.wiring.feature_cache import digest_of
+from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens_cli.evaluation.judged.folder import read_folder
 from crosslens_cli.evaluation.judged.queries import Query
 from crosslens_cli.evaluation.searching import for_each, search

@@ -21,12 +21,12 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.settings import PRIVATE_PORTS, Settings
 from crosslens.signals.stored import default_signals, signal_at
 from crosslens.telemetry.readings import Reading
-from crosslens.wiring.blobs import Blobs
-from crosslens.wiring.peers import Peers
 from crosslens.wiring.queues import Queues
-from crosslens.wiring.servers import new_server
+from crosslens.wiring.rpc.peers import Peers
+from crosslens.wiring.rpc.servers import new_server
+from crosslens.wiring.rpc.switchboard import Switchboard
 from crosslens.wiring.service import Context, Service
-from crosslens.wiring.switchboard import Switchboard
+from crosslens.wiring.storage.blobs import Blobs
 from crosslens_cli.worker import Worker
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from crosslens.signals.stored import stored_vectors, vectors_at
 from crosslens.tensors import pack, values_of
 from crosslens.v1.search_pb2 import RelatedTerm
 from crosslens.v1.signals_pb2 import ListTopicsRequest, ListTopicsResponse, Topic
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_encoding.thesaurus.samples import Samples
 from crosslens_encoding.thesaurus.vocabulary import Vocabulary
 from crosslens_encoding.vectors import Vectors

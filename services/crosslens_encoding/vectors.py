@@ -13,7 +13,7 @@ from crosslens.records import given_feature
 from crosslens.signals.stored import StoredVector, stored_vectors, written_vectors
 from crosslens.tensors import descriptors_of, pack, unpack_feature, values_of
 from crosslens.training import archives
-from crosslens.wiring.blobs import Blobs, encoders_key
+from crosslens.wiring.storage.blobs import Blobs, encoders_key
 from crosslens_encoding.encoders.chain import Use
 from crosslens_encoding.encoders.signal_encoders import SignalEncoders
 

@@ -10,8 +10,8 @@ import uvicorn
 from grpc_reflection.v1alpha import reflection
 
 from crosslens.errors import FailedPreconditionError
-from crosslens.wiring.addresses import host_and_port, is_loopback
-from crosslens.wiring.servers import new_public_server
+from crosslens.wiring.rpc.addresses import host_and_port, is_loopback
+from crosslens.wiring.rpc.servers import new_public_server
 from crosslens_gateway.access.gate import Gate
 from crosslens_gateway.access.tls import Tls
 from crosslens_gateway.http.app import create_app

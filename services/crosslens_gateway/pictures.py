@@ -15,10 +15,10 @@ from crosslens.internal.v1.records_pb2 import Record
 from crosslens.locations import blob_key
 from crosslens.records import pictures_of
 from crosslens.v1.items_pb2 import GetRecordingRequest
-from crosslens.wiring.blobs import content_key
-from crosslens.wiring.feature_cache import digest_of
-from crosslens.wiring.originals import read_original
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.feature_cache import digest_of
+from crosslens.wiring.storage.originals import read_original
 
 # A page asks for its hits' thumbnails right after its search, and the ledger need not be asked again for each.
 _recent: TTLCache[str, str] = TTLCache(10_000, 5)

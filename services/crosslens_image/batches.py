@@ -10,9 +10,9 @@ from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, Recor
 from crosslens.locations import FRAME, blob_key, is_url
 from crosslens.signals.stored import item_extractions, written_vectors
 from crosslens.wiring.children import Children
-from crosslens.wiring.originals import name_of
 from crosslens.wiring.service import Context
 from crosslens.wiring.stages import once
+from crosslens.wiring.storage.originals import name_of
 from crosslens_image.fair_pool import FairPool
 from crosslens_image.features import describers
 from crosslens_image.pictures import Examined, Examiner

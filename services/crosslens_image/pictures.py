@@ -9,11 +9,11 @@ from crosslens.errors import UnreadableFileError
 from crosslens.fields import Fields
 from crosslens.internal.v1.records_pb2 import FileFacts, StoredFile, Tensor
 from crosslens.priority import give_way
-from crosslens.wiring.blobs import content_key
 from crosslens.wiring.children import Children
-from crosslens.wiring.feature_cache import FeatureCache, digest_of
-from crosslens.wiring.originals import read_original
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.feature_cache import FeatureCache, digest_of
+from crosslens.wiring.storage.originals import read_original
 from crosslens_image.decoders.orders import Decoded, Order
 from crosslens_image.features import Describer, preprocessings
 

@@ -11,11 +11,11 @@ from crosslens import limits
 from crosslens.errors import UnreadableFileError
 from crosslens.fields import to_struct
 from crosslens.internal.v1.records_pb2 import Record
-from crosslens.wiring.blobs import content_key
 from crosslens.wiring.children import Children
-from crosslens.wiring.feature_cache import digest_of
-from crosslens.wiring.originals import recording_source
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.feature_cache import digest_of
+from crosslens.wiring.storage.originals import recording_source
 from crosslens_image.decoders.video_orders import describe_recording, shots_of
 
 

@@ -18,10 +18,10 @@ from crosslens.palettes import parse_palette
 from crosslens.pieces import picture_in
 from crosslens.records import pictures_of
 from crosslens.signals.stored import item_extractions, query_extractions
-from crosslens.wiring.blobs import content_key
 from crosslens.wiring.children import Children
-from crosslens.wiring.originals import read_original, recording_source
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.originals import read_original, recording_source
 from crosslens_image.decoders.orders import Order
 from crosslens_image.decoders.video_orders import clip_frames, segment_from
 from crosslens_image.features import describers, preprocessings

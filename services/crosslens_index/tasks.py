@@ -3,9 +3,9 @@
 from functools import partial
 
 from crosslens.internal.v1.ledger_pb2 import RenewRequest
-from crosslens.wiring.blobs import CONTENT_KINDS, content_key
 from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
+from crosslens.wiring.storage.blobs import CONTENT_KINDS, content_key
 from crosslens_index import applying
 from crosslens_index.ledger import collections, contents
 from crosslens_index.ledger.work import batches

@@ -12,9 +12,9 @@ from crosslens.internal.v1.records_pb2 import StoredFile
 from crosslens.locations import blob_location, file_path, stamped
 from crosslens.records import media_of
 from crosslens.v1.items_pb2 import Picture, WriteItemsResponse
-from crosslens.wiring.blobs import collection_prefix
-from crosslens.wiring.feature_cache import digest_of
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import collection_prefix
+from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens_intake.orders import check_path
 
 

@@ -10,7 +10,7 @@ from crosslens.internal.v1.ranking_pb2 import LearnFeedbackResponse, MarkedItems
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.signals.stored import stored_vectors
 from crosslens.tensors import pack, values_of
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_ranking.feedback.learner import Learner
 from crosslens_ranking.views import read_vectors
 

@@ -13,7 +13,7 @@ from crosslens.internal.v1.ranking_pb2 import (
     RescoreResponse,
 )
 from crosslens.internal.v1.ranking_pb2_grpc import RankingServiceServicer
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_ranking.candidates import rank
 from crosslens_ranking.marks import Marks
 from crosslens_ranking.second_pass import rescore

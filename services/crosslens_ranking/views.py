@@ -10,7 +10,7 @@ from crosslens.internal.v1.points_pb2 import ReadVectorsRequest
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Record
 from crosslens.records import texts_in
 from crosslens.tensors import Dense, values_of
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens.words.splitting import words_in
 from crosslens.words.stop_words import stop_words
 

@@ -14,11 +14,11 @@ from crosslens.signals.defaults import SOUND
 from crosslens.signals.stored import item_extractions
 from crosslens.tensors import pack
 from crosslens.v1.collections_pb2 import Tuning
-from crosslens.wiring.blobs import content_key
-from crosslens.wiring.feature_cache import FeatureCache, digest_of
-from crosslens.wiring.originals import name_of, read_original
 from crosslens.wiring.service import Context
 from crosslens.wiring.stages import Stages
+from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.feature_cache import FeatureCache, digest_of
+from crosslens.wiring.storage.originals import name_of, read_original
 from crosslens.words.splitting import vocabulary_of
 from crosslens_text.extractors import Content, Extractor
 from crosslens_text.extractors.text.terms import Terms

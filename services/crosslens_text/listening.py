@@ -14,11 +14,11 @@ from crosslens.extras import has_extra
 from crosslens.internal.v1.records_pb2 import Passages, Record, Tensor
 from crosslens.norms import unit_length
 from crosslens.tensors import Dense, Descriptors, pack
-from crosslens.wiring.blobs import content_key
 from crosslens.wiring.children import Children
-from crosslens.wiring.feature_cache import FeatureCache, digest_of
-from crosslens.wiring.originals import name_of, read_original, recording_source
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.feature_cache import FeatureCache, digest_of
+from crosslens.wiring.storage.originals import name_of, read_original, recording_source
 
 if TYPE_CHECKING:
     from crosslens_text.audio.transcription import Transcriber

@@ -21,9 +21,9 @@ from crosslens.signals.defaults import SOUND, TEXT_EMBEDDING
 from crosslens.signals.stored import query_extractions, stored_vectors
 from crosslens.tensors import pack
 from crosslens.v1.collections_pb2 import Tuning
-from crosslens.wiring.feature_cache import FeatureCache
 from crosslens.wiring.service import Context
 from crosslens.wiring.stages import Stages
+from crosslens.wiring.storage.feature_cache import FeatureCache
 from crosslens_text.analysis import analyser_for
 from crosslens_text.batches import cached_features
 from crosslens_text.extractors import Content, Extractor

@@ -16,8 +16,8 @@ from crosslens.client import Client
 from crosslens.errors import AlreadyExistsError, NotFoundError, PermissionDeniedError, UnauthenticatedError
 from crosslens.internal.v1.keyring_pb2_grpc import KeyringServiceStub
 from crosslens.settings import Settings
-from crosslens.wiring.channels import connect
-from crosslens.wiring.servers import new_server
+from crosslens.wiring.rpc.channels import connect
+from crosslens.wiring.rpc.servers import new_server
 from crosslens_gateway.http.routes import bindings
 from tests.product import Home
 

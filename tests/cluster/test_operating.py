@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from crosslens.client import new_item
 from crosslens.errors import UnavailableError
 from crosslens.settings import Settings
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from tests.product import Home, photo
 
 

@@ -1,6 +1,6 @@
 from crosslens.internal.v1.records_pb2 import Tensor
-from crosslens.wiring.blobs import Blobs
-from crosslens.wiring.feature_cache import FeatureCache
+from crosslens.wiring.storage.blobs import Blobs
+from crosslens.wiring.storage.feature_cache import FeatureCache
 
 
 def test_entry_that_a_power_cut_damaged_is_a_miss(tmp_path):

@@ -73,7 +73,7 @@ def _home() -> list[Finding]:
 
 
 def _cluster(settings: Settings) -> Iterator[Finding]:
-    from crosslens.wiring.peers import Peers
+    from crosslens.wiring.rpc.peers import Peers
 
     yield finding("queue", partial(_broker, settings.broker_url))
     with closing(Peers.of_cluster(settings)) as peers:

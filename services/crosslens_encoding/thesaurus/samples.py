@@ -13,7 +13,7 @@ from crosslens.internal.v1.points_pb2 import ReadVectorsRequest
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Record
 from crosslens.records import texts_in
 from crosslens.tensors import values_of
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_encoding.thesaurus.visual_terms import VisualTerms
 from crosslens_encoding.thesaurus.vocabulary import Vocabulary
 

@@ -13,7 +13,7 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings, DescribeItemsR
 from crosslens.priority import give_way
 from crosslens.records import given_features, given_fields
 from crosslens.signals.signal import Extraction, Signal
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_encoding.encoders.spaces import UNLABELLED
 
 _SIZES = {"descriptors": 1024, "dense": 4096, "sparse": 8192}

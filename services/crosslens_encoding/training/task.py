@@ -12,10 +12,10 @@ from crosslens.signals.stored import signal_at
 from crosslens.tensors import Sparse, unpack_feature
 from crosslens.training import archives
 from crosslens.training.fitting import Fitter
-from crosslens.wiring.blobs import encoders_key
 from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import encoders_key
 from crosslens_encoding.encoders.chain import Mapped
 from crosslens_encoding.encoders.signal_encoders import SignalEncoders
 from crosslens_encoding.training.sample import Sample, draw_sample

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from crosslens.errors import CrosslensError, ResourceExhaustedError, UnavailableError
 from crosslens.telemetry.work import working
 from crosslens.v1.items_pb2 import WriteItemsRequest
-from crosslens.wiring.servers import only_crosslens_errors
+from crosslens.wiring.rpc.servers import only_crosslens_errors
 from crosslens_gateway.bulk.queues import BulkQueues
 from crosslens_gateway.bulk.tasks import TASK, read_task, refusal
 

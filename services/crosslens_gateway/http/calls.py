@@ -12,7 +12,7 @@ from crosslens import limits
 from crosslens.errors import CrosslensError, ResourceExhaustedError
 from crosslens.telemetry.work import REQUEST_ID, Work, working
 from crosslens.v1.keys_pb2 import Key
-from crosslens.wiring.servers import only_crosslens_errors
+from crosslens.wiring.rpc.servers import only_crosslens_errors
 from crosslens_gateway.access.gate import Gate
 from crosslens_gateway.http.guard import foreign_origin, share
 from crosslens_gateway.http.requests import build_request

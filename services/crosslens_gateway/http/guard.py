@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from crosslens.errors import CrosslensError, PermissionDeniedError
-from crosslens.wiring.addresses import is_loopback
+from crosslens.wiring.rpc.addresses import is_loopback
 from crosslens_gateway.access.gate import Gate
 from crosslens_gateway.http.responses import refuse
 

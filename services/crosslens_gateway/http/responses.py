@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 
 from crosslens.as_json import to_dict, to_json
 from crosslens.errors import CrosslensError, ResourceExhaustedError, UnauthenticatedError
-from crosslens.wiring.statuses import to_status
+from crosslens.wiring.rpc.statuses import to_status
 
 
 def respond(message: Message) -> Response:

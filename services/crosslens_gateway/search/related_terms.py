@@ -8,7 +8,7 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.signals.checks import check_in_use
 from crosslens.signals.stored import stored_vectors
 from crosslens.v1.search_pb2 import ListRelatedTermsRequest, ListRelatedTermsResponse
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.queries.checks import check_length
 
 _USUAL_TERMS, _MOST_TERMS = 10, 100

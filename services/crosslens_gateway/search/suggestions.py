@@ -17,7 +17,7 @@ from crosslens.records import texts_in
 from crosslens.signals.stored import stored_vectors
 from crosslens.tensors import pack, values_of
 from crosslens.v1.search_pb2 import SuggestRequest, SuggestResponse
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens.words.folding import squeeze
 from crosslens.words.splitting import is_character, tidy, words_in
 from crosslens.words.stop_words import stop_words

@@ -9,7 +9,7 @@ from crosslens.internal.v1.ranking_pb2 import AskRequest, MarkedItems
 from crosslens.signals.stored import query_extractions
 from crosslens.v1.concepts_pb2 import ListLabelsRequest, ListQuestionsRequest, ListQuestionsResponse
 from crosslens.v1.search_pb2 import Clause, Hit, SearchRequest, SearchResponse
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.servicers.relay import Relay
 
 _USUAL, _MOST = 6, 100

@@ -18,8 +18,8 @@ from crosslens.v1 import items_pb2 as messages
 from crosslens.v1.items_pb2 import BatchItemsResponse, Item
 from crosslens.v1.items_pb2_grpc import ItemServiceServicer
 from crosslens.v1.jobs_pb2 import Job
-from crosslens.wiring.feature_cache import digest_of
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens_gateway.item_checks import (
     check_ids,
     check_item,

@@ -2,7 +2,7 @@
 
 from crosslens.internal.v1.ledger_pb2 import IngestOrder
 from crosslens.v1.jobs_pb2 import IngestRequest, Job
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.servicers.relay import Relay
 
 

@@ -11,8 +11,8 @@ from crosslens.as_json import to_json
 from crosslens.errors import FailedPreconditionError
 from crosslens.internal.v1.maintenance_pb2 import BackupManifest, BackupPage
 from crosslens.tensors import pack_all
-from crosslens.wiring.blobs import collection_prefix
-from crosslens.wiring.feature_cache import FeatureCache, feature_key
+from crosslens.wiring.storage.blobs import collection_prefix
+from crosslens.wiring.storage.feature_cache import FeatureCache, feature_key
 from crosslens_index.ledger import collections, concept_labels, contents, dismissals, items, records, sources
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.items import ItemRow

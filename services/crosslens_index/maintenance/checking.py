@@ -7,7 +7,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from crosslens.internal.v1.maintenance_pb2 import CheckResponse
-from crosslens.wiring.blobs import collection_prefix, comparisons_key, crawls_prefix
+from crosslens.wiring.storage.blobs import collection_prefix, comparisons_key, crawls_prefix
 from crosslens_index.ledger import changes, collections, items, records
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.work import batches, refreshing

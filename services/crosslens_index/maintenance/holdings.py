@@ -10,8 +10,8 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings, Passages, Reco
 from crosslens.locations import is_url
 from crosslens.records import passages_digest, pictures_of
 from crosslens.signals.stored import signal_at
-from crosslens.wiring.blobs import CONTENT_KINDS, Blobs, collection_prefix, content_key, encoders_key
-from crosslens.wiring.feature_cache import digest_of
+from crosslens.wiring.storage.blobs import CONTENT_KINDS, Blobs, collection_prefix, content_key, encoders_key
+from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens_index.state import State
 
 DISPOSABLE, _STORE_KEY = "disposable", "vector-store"

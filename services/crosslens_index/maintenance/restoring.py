@@ -20,7 +20,7 @@ from crosslens.locations import blob_key, blob_location
 from crosslens.records import PASSAGE, fields_of, media_of, passages_digest, texts_in
 from crosslens.signals.stored import signal_at
 from crosslens.tensors import unpack_all
-from crosslens.wiring.blobs import Blobs, collection_prefix, content_key
+from crosslens.wiring.storage.blobs import Blobs, collection_prefix, content_key
 from crosslens.words.splitting import vocabulary_of
 from crosslens_index.ledger import collections, concept_labels, contents, dismissals, items, labels, sources, vocabulary
 from crosslens_index.ledger.items import ItemRow

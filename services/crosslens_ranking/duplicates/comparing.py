@@ -15,8 +15,8 @@ from google.protobuf.message import DecodeError
 from crosslens.internal.v1.duplicates_pb2 import Comparisons
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.priority import be_nice
-from crosslens.wiring.blobs import comparisons_key, content_key
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import comparisons_key, content_key
 from crosslens_ranking.duplicates.alignment import Picture
 from crosslens_ranking.duplicates.colours import alike_in_colour, colours_of
 from crosslens_ranking.duplicates.entries import Entry

@@ -12,9 +12,9 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensor
 from crosslens.priority import give_way
 from crosslens.signals.defaults import PICTURE_EMBEDDING
 from crosslens.tensors import pack
-from crosslens.wiring.blobs import content_key
-from crosslens.wiring.feature_cache import digest_of
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens_ranking.duplicates.comparing import Comparer
 from crosslens_ranking.duplicates.entries import Entry, entry_of
 from crosslens_ranking.duplicates.groups import IDENTICAL, KINDS, Dismissed, Group

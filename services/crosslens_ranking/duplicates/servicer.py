@@ -19,8 +19,8 @@ from crosslens.telemetry.work import Work, current
 from crosslens.v1 import duplicates_pb2 as messages
 from crosslens.v1.duplicates_pb2 import Dismissal, Duplicate, Duplicates
 from crosslens.v1.duplicates_pb2_grpc import DuplicateServiceServicer
-from crosslens.wiring.feature_cache import digest_of
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens_ranking.duplicates.entries import entry_of, keep_reason
 from crosslens_ranking.duplicates.groups import KINDS, Dismissed, Group, group
 from crosslens_ranking.views import read_records, record_pages

@@ -9,7 +9,7 @@ from crosslens.internal.v1.records_pb2 import Batch, BatchItem, CollectionSettin
 from crosslens.priority import give_way
 from crosslens.tensors import values_of
 from crosslens.training import archives
-from crosslens.wiring.blobs import Blobs, encoders_key
+from crosslens.wiring.storage.blobs import Blobs, encoders_key
 from crosslens_ranking.tagging.collection_tagger import CollectionTagger
 from crosslens_ranking.views import as_views
 

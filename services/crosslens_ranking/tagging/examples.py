@@ -11,7 +11,7 @@ from crosslens import limits
 from crosslens.internal.v1.points_pb2 import BrowseRequest, NearestRequest
 from crosslens.internal.v1.ranking_pb2 import MarkedItems
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Record
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_ranking.marks import Marks
 from crosslens_ranking.taggers import Items
 from crosslens_ranking.taggers.concept import NO, YES

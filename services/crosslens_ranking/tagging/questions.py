@@ -6,7 +6,7 @@ from crosslens.errors import TooLittleDataError
 from crosslens.internal.v1.ranking_pb2 import AskRequest
 from crosslens.internal.v1.records_pb2 import TaggerVersion
 from crosslens.signals.stored import views_of
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_ranking.marks import Marks
 from crosslens_ranking.taggers.concept import Concept
 from crosslens_ranking.tagging.collection_tagger import CollectionTagger

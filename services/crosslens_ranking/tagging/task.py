@@ -25,10 +25,10 @@ from crosslens.training import archives
 from crosslens.training.fitting import Fitter
 from crosslens.v1.concepts_pb2 import ListLabelsRequest
 from crosslens.v1.taggers_pb2 import Lesson
-from crosslens.wiring.blobs import encoders_key
 from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import encoders_key
 from crosslens_ranking.marks import Marks
 from crosslens_ranking.taggers import Items, Report, Tagger
 from crosslens_ranking.tagging.collection_tagger import CollectionTagger

@@ -24,8 +24,8 @@ from crosslens.v1.jobs_pb2 import Failure, Job
 from crosslens.v1.jobs_pb2_grpc import JobServiceStub
 from crosslens.v1.keys_pb2 import Key
 from crosslens.v1.keys_pb2_grpc import KeyServiceStub
-from crosslens.wiring.addresses import host_and_port
-from crosslens.wiring.channels import connect
+from crosslens.wiring.rpc.addresses import host_and_port
+from crosslens.wiring.rpc.channels import connect
 
 
 class Client:

@@ -11,9 +11,9 @@ from crosslens.internal.v1.ledger_pb2 import RenewRequest
 from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceStub
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem
 from crosslens.records import media_of, texts_in
-from crosslens.wiring.blobs import Blobs
 from crosslens.wiring.leases import holding
 from crosslens.wiring.queues import Queues
+from crosslens.wiring.storage.blobs import Blobs
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ import grpc
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.settings import Settings
 from crosslens.telemetry.readings import Reading
-from crosslens.wiring.blobs import Blobs
-from crosslens.wiring.peers import Peers
 from crosslens.wiring.pipeline import Pipeline
 from crosslens.wiring.queues import Queues
+from crosslens.wiring.rpc.peers import Peers
+from crosslens.wiring.storage.blobs import Blobs
 
 Tasks = Mapping[str, Callable[..., None]]
 _IN_MEMORY = Blobs("memory://crosslens")

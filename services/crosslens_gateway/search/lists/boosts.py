@@ -9,7 +9,7 @@ from crosslens.filters.literals import read_period
 from crosslens.internal.v1.points_pb2 import MatchingRequest, Selection
 from crosslens.records import fields_of
 from crosslens.v1.search_pb2 import Boost
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.lists.ranked import Ranked, read_records
 from crosslens_gateway.search.queries.checks import weight_of
 from crosslens_gateway.search.queries.query import Query

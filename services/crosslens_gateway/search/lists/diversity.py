@@ -7,7 +7,7 @@ from crosslens.internal.v1.points_pb2 import ReadVectorsRequest
 from crosslens.norms import unit_length
 from crosslens.signals.stored import StoredVector, stored_vectors
 from crosslens.tensors import Dense, values_of
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.lists.ranked import Ranked
 from crosslens_gateway.search.queries.query import Query
 

@@ -6,7 +6,7 @@ from crosslens import filters
 from crosslens.filters.tree import paths_in
 from crosslens.internal.v1.points_pb2 import Selection
 from crosslens.v1.search_pb2 import SearchResponse
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.lists.orders import confident, summary_request
 from crosslens_gateway.search.queries.query import Query
 

@@ -6,7 +6,7 @@ from crosslens.field_values import sameness, values_at
 from crosslens.fields import from_struct
 from crosslens.internal.v1.records_pb2 import Record
 from crosslens.records import fields_of, media_of
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.lists.ranked import Ranked, read_records
 from crosslens_gateway.search.queries.query import Query
 

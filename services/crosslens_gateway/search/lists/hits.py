@@ -10,8 +10,8 @@ from crosslens.internal.v1.records_pb2 import Frame, Passages, Record, StoredFil
 from crosslens.pieces import Kind, picture_in, region_box, split
 from crosslens.records import fields_of, passages_digest, pictures_of
 from crosslens.v1.search_pb2 import Hit, Part
-from crosslens.wiring.blobs import Blobs, content_key
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import Blobs, content_key
 from crosslens_gateway.pictures import expect_request
 from crosslens_gateway.search.lists.pages import Listing
 from crosslens_gateway.search.lists.ranked import Ranked, read_records

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from crosslens import limits
 from crosslens.internal.v1.points_pb2 import BrowseRequest, Probe, SummariseRequest
 from crosslens.internal.v1.ranking_pb2 import RankRequest
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.fusion import fuse
 from crosslens_gateway.search.lists.ranked import Ranked
 from crosslens_gateway.search.lists.second_passes import rescored

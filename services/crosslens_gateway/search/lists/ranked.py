@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from crosslens.internal.v1.ledger_pb2 import ReadRecordsRequest
 from crosslens.internal.v1.records_pb2 import Record
 from crosslens.v1.search_pb2 import Explanation
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ import threading
 
 from crosslens import limits
 from crosslens.internal.v1.points_pb2 import MatchingRequest
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.lists import orders
 from crosslens_gateway.search.lists.boosts import boosted
 from crosslens_gateway.search.lists.diversity import diversified

@@ -3,7 +3,7 @@
 from crosslens.internal.v1.ranking_pb2 import RescoreRequest
 from crosslens.internal.v1.records_pb2 import DescribeItemsRequest, Tensor
 from crosslens.signals.stored import signals_in_use
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.lists.ranked import Ranked, best_first
 from crosslens_gateway.search.queries.choosing import only
 from crosslens_gateway.search.queries.query import Query

@@ -7,7 +7,7 @@ from crosslens.internal.v1.text_pb2 import AnalyseTextsRequest
 from crosslens.signals.defaults import OCR
 from crosslens.tensors import values_of
 from crosslens.v1.search_pb2 import Box
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.lists.ranked import Ranked
 from crosslens_gateway.search.queries.choosing import only
 from crosslens_gateway.search.queries.query import Query

@@ -22,7 +22,7 @@ from crosslens.signals.signal import Signal
 from crosslens.signals.stored import query_extractions, signals_in_use, stored_vectors
 from crosslens.tensors import pack
 from crosslens.v1.search_pb2 import Clause, NamedVector
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.queries.checks import weight_of
 from crosslens_gateway.search.queries.choosing import those
 from crosslens_gateway.search.queries.omissions import Omissions

@@ -6,7 +6,7 @@ from crosslens.internal.v1.ranking_pb2 import MarkedItems
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.signals.stored import stored_vectors
 from crosslens.v1.search_pb2 import SearchRequest
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.queries.probes import Probe
 
 

@@ -10,7 +10,7 @@ from crosslens.internal.v1.points_pb2 import CheckFieldsRequest, Selection
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensors
 from crosslens.signals.stored import stored_vectors
 from crosslens.v1.search_pb2 import SearchRequest
-from crosslens.wiring.peers import Peers
+from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.queries.checks import check_request, clauses_of, fields_named
 from crosslens_gateway.search.queries.choosing import chosen
 from crosslens_gateway.search.queries.clauses import ClauseDescriber, Described

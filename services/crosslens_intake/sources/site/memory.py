@@ -9,7 +9,7 @@ from typing import Any
 
 from xxhash import xxh3_128_hexdigest
 
-from crosslens.wiring.blobs import Blobs
+from crosslens.wiring.storage.blobs import Blobs
 from crosslens_intake.sources.site.pages import Page, Visit
 
 _RESUMABLE_SECONDS = 24 * 3600

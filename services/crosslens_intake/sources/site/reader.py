@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from crosslens.fetching.downloads import new_client
 from crosslens.internal.v1.ledger_pb2 import Reading
 from crosslens.v1.collections_pb2 import Source
-from crosslens.wiring.blobs import crawls_prefix
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import crawls_prefix
 from crosslens_intake.sources.findings import Finding
 from crosslens_intake.sources.folder.exclusions import Exclusions
 from crosslens_intake.sources.site.addresses import Site

@@ -10,7 +10,7 @@ import pytest
 
 from crosslens import limits
 from crosslens.fetching.downloads import new_client, retry_after
-from crosslens.wiring.blobs import Blobs
+from crosslens.wiring.storage.blobs import Blobs
 from crosslens_intake.sources.findings import Entry, Unreadable
 from crosslens_intake.sources.site import frontier, requests
 from crosslens_intake.sources.site.addresses import Site

@@ -5,7 +5,7 @@ from typing import Any
 
 from crosslens.errors import UnavailableError
 from crosslens.telemetry.work import current, headers_to_pass, working
-from crosslens.wiring.servers import only_crosslens_errors
+from crosslens.wiring.rpc.servers import only_crosslens_errors
 
 
 class Switchboard:

@@ -18,8 +18,8 @@ from crosslens import limits
 from crosslens.errors import CrosslensError, UnauthenticatedError
 from crosslens.settings import Settings
 from crosslens.telemetry.work import REQUEST_ID, Kind, working
-from crosslens.wiring.channels import CREDENTIAL_HEADER
-from crosslens.wiring.statuses import to_status
+from crosslens.wiring.rpc.channels import CREDENTIAL_HEADER
+from crosslens.wiring.rpc.statuses import to_status
 
 logger = logging.getLogger(__name__)
 

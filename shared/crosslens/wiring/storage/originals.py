@@ -9,8 +9,8 @@ from crosslens import limits
 from crosslens.errors import UnreadableFileError
 from crosslens.internal.v1.records_pb2 import StoredFile
 from crosslens.locations import FRAME, blob_key, file_path, printable, under_roots
-from crosslens.wiring.blobs import content_key
 from crosslens.wiring.service import Context
+from crosslens.wiring.storage.blobs import content_key
 
 
 def read_original(context: Context, collection_id: str, file: StoredFile, limit: int) -> bytes:

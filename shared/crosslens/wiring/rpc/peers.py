@@ -22,7 +22,7 @@ from crosslens.v1.duplicates_pb2_grpc import DismissalServiceStub, DuplicateServ
 from crosslens.v1.jobs_pb2_grpc import JobServiceStub
 from crosslens.v1.signals_pb2_grpc import SignalServiceStub
 from crosslens.v1.taggers_pb2_grpc import TaggerServiceStub
-from crosslens.wiring.channels import connect_service
+from crosslens.wiring.rpc.channels import connect_service
 
 # Sending these again changes nothing. A write is sent again only by whoever knows that it is safe.
 _REPEATABLE = [

@@ -3,7 +3,7 @@
 import xxhash
 
 from crosslens.internal.v1.records_pb2 import Tensor
-from crosslens.wiring.blobs import Blobs
+from crosslens.wiring.storage.blobs import Blobs
 
 _CHECKSUM_BYTES = 8
 

@@ -9,7 +9,7 @@ import grpc
 
 from crosslens.errors import UnavailableError
 from crosslens.telemetry.work import headers_to_pass, seconds_left
-from crosslens.wiring.statuses import to_error
+from crosslens.wiring.rpc.statuses import to_error
 
 logger = logging.getLogger(__name__)
 
