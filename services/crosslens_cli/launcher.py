@@ -27,6 +27,7 @@ from crosslens.wiring.rpc.servers import new_server
 from crosslens.wiring.rpc.switchboard import Switchboard
 from crosslens.wiring.service import Context, Service
 from crosslens.wiring.storage.blobs import Blobs
+from crosslens.wiring.storage.shelves import BlobShelf, MemoryShelf
 from crosslens_cli.worker import Worker
 
 if TYPE_CHECKING:
@@ -51,7 +52,9 @@ class Launcher:
             if self._board
             else Peers.of_cluster(settings)
         )
-        self.context = Context(settings, peers, Queues(settings), Blobs(settings.blobs_url))
+        blobs = Blobs(settings.blobs_url)
+        shelf = MemoryShelf() if self._board else BlobShelf(blobs)
+        self.context = Context(settings, peers, Queues(settings), blobs, shelf)
         self.services: dict[str, Service] = {}
         self._worker: Worker | None = None
         self._lock = threading.Lock()

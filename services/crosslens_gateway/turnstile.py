@@ -10,7 +10,7 @@ from crosslens import limits
 from crosslens.errors import ResourceExhaustedError, UnavailableError
 from crosslens.telemetry.work import is_wanted
 
-_PATIENCE_SECONDS, _STALL_SECONDS = 10, 0.5
+_PATIENCE_SECONDS, _STALL_SECONDS = 30, 0.5
 _MOST_PER_PLACE = 8
 
 

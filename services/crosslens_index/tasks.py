@@ -14,10 +14,9 @@ from crosslens_index.state import State
 
 
 def apply(state: State, key: str) -> None:
-    batch = state.context.pipeline.take(key)
-    if batch is None:
-        return
-    with patiently(f"batch {batch.id}"):
+    with patiently(f"batch {key}"):
+        if (batch := state.context.shelf.take(key)) is None:
+            return
         state.check_room(share=0.5)
         with holding(state.context.peers.ledger, RenewRequest(batch=batch.id), state.context.settings.lease_seconds):
             state.database.write_rows(partial(applying.apply, store=state.store, batch=batch))

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from crosslens.internal.v1.maintenance_pb2 import CheckResponse
 from crosslens.wiring.storage.blobs import collection_prefix, comparisons_key, crawls_prefix
+from crosslens.wiring.storage.shelves import BATCHES
 from crosslens_index.ledger import changes, collections, items, records
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.work import batches, refreshing
@@ -117,7 +118,7 @@ def _check_strays(state: State, db: Connection, report: CheckResponse) -> None:
                 f"blobs/{collection_prefix(collection_id)} belongs to no collection. If the ledger was replaced or "
                 "lost, put it back; otherwise delete that folder"
             )
-    for key in (*blobs.keys_under("batches"), *blobs.keys_under(DISPOSABLE)):  # No worker needs them by now.
+    for key in (*blobs.keys_under(BATCHES), *blobs.keys_under(DISPOSABLE)):  # No worker needs them by now.
         with suppress(FileNotFoundError):
             if blobs.age(key) > _YOUNG_SECONDS:
                 blobs.delete(key)

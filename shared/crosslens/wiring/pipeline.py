@@ -1,4 +1,4 @@
-"""Carries a batch from stage to stage. The batch waits in a blob, and the task carries only its key."""
+"""Carries a batch from stage to stage. The batch waits on a shelf, and the task carries only its key."""
 
 import errno
 import logging
@@ -13,7 +13,7 @@ from crosslens.internal.v1.records_pb2 import Batch, BatchItem
 from crosslens.records import media_of, texts_in
 from crosslens.wiring.leases import holding
 from crosslens.wiring.queues import Queues
-from crosslens.wiring.storage.blobs import Blobs
+from crosslens.wiring.storage.shelves import Shelf
 
 logger = logging.getLogger(__name__)
 
@@ -30,30 +30,23 @@ _HAS_WORK: dict[str, Callable[[Batch, BatchItem], bool]] = {
 
 
 class Pipeline:
-    def __init__(self, queues: Queues, blobs: Blobs, ledger: LedgerServiceStub, lease_seconds: float) -> None:
-        self._queues, self._blobs, self._ledger, self._lease_seconds = queues, blobs, ledger, lease_seconds
+    def __init__(self, queues: Queues, shelf: Shelf, ledger: LedgerServiceStub, lease_seconds: float) -> None:
+        self._queues, self._shelf, self._ledger, self._lease_seconds = queues, shelf, ledger, lease_seconds
 
     def send(self, batch: Batch, after: str | None = None) -> None:
         """Send a batch to the next stage that has work in it."""
         stages = list(_HAS_WORK)
         ahead = stages[stages.index(after) + 1 :] if after else stages
         stage = next((stage for stage in ahead if any(_HAS_WORK[stage](batch, item) for item in batch.items)), INDEX)
-        key = f"batches/{batch.id}-{stage}"  # One that is handed out again takes the place of the one that waits.
-        self._blobs.write(key, batch.SerializeToString())
+        key = f"{batch.id}-{stage}"  # One that is handed out again takes the place of the one that waits.
+        self._shelf.put(key, batch)
         self._queues.send(stage, key)
-
-    def take(self, key: str) -> Batch | None:
-        """The batch, or None for a task that ran before. If its taker dies, the lease brings it back."""
-        data = self._blobs.read(key)
-        self._blobs.delete(key)
-        return Batch.FromString(data) if data else None
 
     def run(self, stage: str, work: Callable[[Batch], None], key: str) -> None:
         """Let a stage work on a batch, and send it on. A fault fails the batch's items, so that their job ends."""
-        batch = self.take(key)
-        if batch is None:
-            return
-        with patiently(f"batch {batch.id}"):
+        with patiently(f"batch {key}"):
+            if (batch := self._shelf.take(key)) is None:
+                return
             try:
                 with holding(self._ledger, RenewRequest(batch=batch.id), self._lease_seconds):
                     work(batch)

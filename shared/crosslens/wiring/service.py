@@ -13,10 +13,9 @@ from crosslens.wiring.pipeline import Pipeline
 from crosslens.wiring.queues import Queues
 from crosslens.wiring.rpc.peers import Peers
 from crosslens.wiring.storage.blobs import Blobs
+from crosslens.wiring.storage.shelves import Shelf
 
 Tasks = Mapping[str, Callable[..., None]]
-_IN_MEMORY = Blobs("memory://crosslens")
-"""Where batches wait when their queue is in memory too."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,11 @@ class Context:
     peers: Peers
     queues: Queues
     blobs: Blobs
+    shelf: Shelf
 
     @property
     def pipeline(self) -> Pipeline:
-        blobs = self.blobs if self.settings.clustered else _IN_MEMORY
-        return Pipeline(self.queues, blobs, self.peers.ledger, self.settings.lease_seconds)
+        return Pipeline(self.queues, self.shelf, self.peers.ledger, self.settings.lease_seconds)
 
 
 class Service(ABC):
