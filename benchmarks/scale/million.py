@@ -30,7 +30,6 @@ class Figures(NamedTuple):
     build_seconds: float
     peak: Memory
     ready_seconds: float
-    early_p95_ms: float
     median_ms: float
     p95_ms: float
     recall: float
@@ -47,11 +46,8 @@ def million(data: Path, scratch: Path) -> None:
         print(f"{size:,} items: loaded at {row.rate:,.0f} a second, and indexed {row.build_seconds:.0f} s later")
         print(f"  peak meanwhile, with the process that builds the index: {row.peak}")
         print(f"  after a restart, the first search is answered in {row.ready_seconds:.1f} s")
-        print(f"  the first {QUERIES:,} searches, while the vectors are read from disk: p95 {row.early_p95_ms:.1f} ms")
-        print(
-            f"  the next: median {row.median_ms:.1f} ms, p95 {row.p95_ms:.1f} ms ({row.p95_ms / rows[0].p95_ms:.2f}×)"
-        )
-        print(f"  recall@{DEPTH} {row.recall:.4f}; after them all, {row.memory}", flush=True)
+        print(f"  search: median {row.median_ms:.1f} ms, p95 {row.p95_ms:.1f} ms ({row.p95_ms / rows[0].p95_ms:.2f}×)")
+        print(f"  recall@{DEPTH} {row.recall:.4f}; after {QUERIES:,} searches, {row.memory}", flush=True)
     ((scratch if trial else ROOT / "docs") / "scale.svg").write_text(plot(sizes, _panels(rows)), "utf-8")
 
 
@@ -61,7 +57,7 @@ def _measure(size: int, home: Home) -> Figures:
         rate = load(client, "default", (new_item(n, vectors={"own": each}) for n, each in enumerate(vectors)))
         build_seconds = wait_for_index(server, size)
 
-    queries = np.vstack(list(blocks(1 + 2 * QUERIES, _QUERY_SEED)))
+    queries = np.vstack(list(blocks(1 + QUERIES, _QUERY_SEED)))
     exact, (first, *asked) = _exact(size, queries[1:]), queries.tolist()
     begun = time.perf_counter()
     with Server(home) as server, Client(server.grpc) as client:
@@ -73,9 +69,9 @@ def _measure(size: int, home: Home) -> Figures:
             hits = collection.search(vectors={"own": query}).hits
             times.append(1000 * (time.perf_counter() - begun))
             found += sum(int(hit.id) in best for hit in hits[:DEPTH])
-        early, (median, p95) = np.percentile(times[:QUERIES], 95), np.percentile(times[QUERIES:], [50, 95])
+        median, p95 = np.percentile(times, [50, 95])
         return Figures(
-            rate, build_seconds, watch.peak(), ready_seconds, early, median, p95, found / exact.size, memory_of(server)
+            rate, build_seconds, watch.peak(), ready_seconds, median, p95, found / exact.size, memory_of(server)
         )
 
 
@@ -92,7 +88,7 @@ def _exact(size: int, queries: Dense) -> NDArray[np.intp]:
 
 def _panels(rows: list[Figures]) -> list[Panel]:
     return [
-        Panel("Search p95, ms", {"settled": [r.p95_ms for r in rows], "just started": [r.early_p95_ms for r in rows]}),
+        Panel("Search, ms", {"p95": [r.p95_ms for r in rows], "median": [r.median_ms for r in rows]}),
         Panel(
             "Memory after searching, GB",
             {"resident": [r.memory.resident for r in rows], "without mapped files": [r.memory.own for r in rows]},
