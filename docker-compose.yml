@@ -35,7 +35,6 @@ x-environment: &environment
   AWS_ACCESS_KEY_ID: crosslens
   AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?run sh deploy/secrets.sh}
   AWS_DEFAULT_REGION: us-east-1
-  AWS_EC2_METADATA_DISABLED: "true"
   CROSSLENS_GATEWAY_ADDRESS: gateway:8480
   CROSSLENS_INDEX_ADDRESS: index:8481
   CROSSLENS_INTAKE_ADDRESS: intake:8482

@@ -4,13 +4,25 @@ import json
 import os
 
 import httpx
+import pytest
 from celery import Celery
 from google.protobuf.json_format import MessageToDict
 
-from deploy.local import Cluster
+from deploy.local import Cluster, ClusterError
+from deploy.local.processes import find
 from tests.product import Home
 
 WANTED = bool(os.environ.get("CROSSLENS_TEST_CLUSTER"))
+SERVERS = ["broker", "bulk", "postgres", "s3"]
+
+
+def servers(folder, names=SERVERS, **options):
+    try:
+        for program in ("redis-server", "postgres", "weed", "curl"):
+            find(program)
+    except ClusterError as error:
+        pytest.skip(str(error))
+    return Cluster(folder, {"CROSSLENS_BULK_MEMORY": "4mb"}, services=names, **options)
 
 
 class ClusterServer:

@@ -26,7 +26,7 @@ from crosslens.wiring.rpc.peers import Peers
 from crosslens.wiring.rpc.servers import new_server
 from crosslens.wiring.rpc.switchboard import Switchboard
 from crosslens.wiring.service import Context, Service
-from crosslens.wiring.storage.blobs import Blobs
+from crosslens.wiring.storage.blobs import open_blobs
 from crosslens.wiring.storage.shelves import BlobShelf, MemoryShelf
 from crosslens_cli.worker import Worker
 
@@ -52,7 +52,7 @@ class Launcher:
             if self._board
             else Peers.of_cluster(settings)
         )
-        blobs = Blobs(settings.blobs_url)
+        blobs = open_blobs(settings.blobs_url)
         shelf = MemoryShelf() if self._board else BlobShelf(blobs)
         self.context = Context(settings, peers, Queues(settings), blobs, shelf)
         self.services: dict[str, Service] = {}

@@ -10,7 +10,7 @@ from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, Colle
 from crosslens.pieces import GRID, Kind, piece_of
 from crosslens.priority import give_way
 from crosslens.records import given_feature
-from crosslens.signals.stored import StoredVector, stored_vectors, written_vectors
+from crosslens.signals.stored import StoredVector, asked_by, written_vectors
 from crosslens.tensors import descriptors_of, pack, unpack_feature, values_of
 from crosslens.training import archives
 from crosslens.wiring.storage.blobs import Blobs, encoders_key
@@ -29,12 +29,10 @@ class Vectors:
     def of_query(self, settings: CollectionSettings, features: Tensors) -> Tensors:
         """The vectors that can be made from these features, by stored name."""
         vectors = Tensors()
-        for stored in stored_vectors(settings):
-            asker = stored.signal.asker(stored.vector)
-            for asking in asker.askers if stored.searched else ():
-                if asking.name in features.named:
-                    use: Use = "transform_query" if asking.medium == asker.medium else "transform_across"
-                    self._add(vectors, settings, stored, features.named[asking.name], use)
+        for stored, asking in asked_by(settings, features.named):
+            across = asking.medium != stored.signal.asker(stored.vector).medium
+            use: Use = "transform_across" if across else "transform_query"
+            self._add(vectors, settings, stored, features.named[asking.name], use)
         return vectors
 
     def encode_batch(self, batch: Batch) -> None:

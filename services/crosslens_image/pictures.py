@@ -52,7 +52,9 @@ class Examiner:
         digest, blobs = digest_of(data), self._context.blobs
         features = self._cached(digest)
         sidecars = None if facts is None else tuple(self._sidecars(facts))
-        decoded = self._decode(data, features, thumbnail=not self._has_thumbnail(digest), sidecars=sidecars)
+        is_new = self._wanted and not (features or picture.digest)  # That spares the blob store a call.
+        thumbnail = bool(is_new) or not self._has_thumbnail(digest)
+        decoded = self._decode(data, features, thumbnail=thumbnail, sidecars=sidecars)
         give_way()
         self._complete(features, digest, decoded)
         if decoded.thumbnail:

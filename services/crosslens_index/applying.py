@@ -85,7 +85,12 @@ def _write(
         if row.record is None:
             replaced.append(row.id)
             row.searchable, row.errors = False, []
-        elif row.needs_vectors and not (row.searchable and fresh[row.id].faulted):
+        elif not row.needs_vectors:
+            store.set_fields(settings.id, row.id, from_struct(fields_of(row.record)))
+        elif row.searchable and fresh[row.id].faulted:  # Its old vectors are better than none.
+            store.set_fields(settings.id, row.id, from_struct(fields_of(row.record)))
+            row.errors = list(fresh[row.id].errors)
+        else:
             item = fresh[row.id]
             if media_of(row.record) or row.record.inferred or item.record.inferred:
                 records.learn(row.record, item.record)
@@ -94,10 +99,6 @@ def _write(
             points += _points(item, row)
             row.searchable = bool(item.parts)
             row.errors = list(item.errors) or ([] if item.parts else ["it has no text and no picture to be found by"])
-        else:
-            if row.needs_vectors:  # Its old vectors are better than none.
-                row.errors = list(fresh[row.id].errors)
-            store.set_fields(settings.id, row.id, from_struct(fields_of(row.record)))
         row.indexed_revision = row.revision
     if replaced:
         store.replace(settings.id, replaced, make_room(store, settings, points))

@@ -44,7 +44,6 @@ from crosslens_index.stores.edge import EdgeStore
 class IndexService(Service):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        context.blobs.prepare()
         self._state = State(context, Database(context.settings.ledger_url), _open_store(context.settings))
         if context.settings.clustered:
             check_same_store(self._state)

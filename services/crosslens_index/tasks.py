@@ -21,13 +21,20 @@ def apply(state: State, key: str) -> None:
         with holding(state.context.peers.ledger, RenewRequest(batch=batch.id), state.context.settings.lease_seconds):
             state.database.write_rows(partial(applying.apply, store=state.store, batch=batch))
         state.announce()
+        _dispose_if_deleted(state, batch.settings.id)
         _delete_orphans(state, batch.settings.id)
+
+
+def _dispose_if_deleted(state: State, collection_id: str) -> None:
+    """Workers may have written blobs for a batch after its collection had gone."""
+    with state.database.read() as db:
+        deleted = not collections.exists(db, collection_id)
+    if deleted and state.context.blobs.exists(disposable_key(collection_id)):
+        dispose(state, collection_id)
 
 
 def _delete_orphans(state: State, collection_id: str) -> None:
     with state.database.read() as db:
-        if not collections.exists(db, collection_id) and state.context.blobs.exists(disposable_key(collection_id)):
-            dispose(state, collection_id)  # It was deleted while workers were writing for this batch.
         if not contents.any_dropped(db, collection_id) or batches.any_under_way(db, collection_id):
             return
     with state.database.write() as db:

@@ -11,18 +11,7 @@ import redis
 import s3fs
 
 from deploy.local import Cluster, ClusterError, compose
-from deploy.local.processes import find
-
-SERVERS = ["broker", "bulk", "postgres", "s3"]
-
-
-def servers(folder, names=SERVERS, **options):
-    try:
-        for program in ("redis-server", "postgres", "weed", "curl"):
-            find(program)
-    except ClusterError as error:
-        pytest.skip(str(error))
-    return Cluster(folder, {"CROSSLENS_BULK_MEMORY": "4mb"}, services=names, **options)
+from tests.clusters import SERVERS, servers
 
 
 @pytest.fixture(scope="module")

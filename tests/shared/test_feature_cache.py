@@ -1,10 +1,10 @@
 from crosslens.internal.v1.records_pb2 import Tensor
-from crosslens.wiring.storage.blobs import Blobs
+from crosslens.wiring.storage.blobs import open_blobs
 from crosslens.wiring.storage.feature_cache import FeatureCache
 
 
 def test_entry_that_a_power_cut_damaged_is_a_miss(tmp_path):
-    cache, feature = FeatureCache(Blobs(str(tmp_path))), Tensor(values=b"12345678")
+    cache, feature = FeatureCache(open_blobs(str(tmp_path))), Tensor(values=b"12345678")
     cache.put("model", "abcd", feature)
     assert (cache.get("model", "abcd"), cache.get("other-model", "abcd")) == (feature, None)
     [entry] = tmp_path.rglob("abcd")

@@ -55,9 +55,10 @@ def page(db: Connection, collection_id: str, after: str, limit: int, *, faulty: 
     return [_from_sql(row) for row in db.execute(query.order_by(items.c.id).limit(limit))]
 
 
-def pages(db: Connection, collection_id: str, size: int) -> Iterator[list[ItemRow]]:
-    after = ""
-    while rows := page(db, collection_id, after, size):
+def pages(
+    db: Connection, collection_id: str, size: int, after: str = "", *, faulty: bool = False
+) -> Iterator[list[ItemRow]]:
+    while rows := page(db, collection_id, after, size, faulty=faulty):
         yield rows
         after = rows[-1].id
 

@@ -63,6 +63,14 @@ def stored_vectors(settings: CollectionSettings) -> Iterator[StoredVector]:
         yield from vectors_at(name, version)
 
 
+def asked_by(settings: CollectionSettings, features: Collection[str]) -> Iterator[tuple[StoredVector, Extraction]]:
+    """The vectors that a query with these features can search, each with the extraction that asks for it."""
+    for stored in stored_vectors(settings):
+        for asking in stored.signal.asker(stored.vector).askers if stored.searched else ():
+            if asking.name in features:
+                yield stored, asking
+
+
 def written_vectors(settings: CollectionSettings) -> Iterator[StoredVector]:
     """Those that an item gets: the ones in use, and the ones that are being filled to take their place."""
     yield from stored_vectors(settings)

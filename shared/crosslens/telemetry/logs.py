@@ -39,7 +39,7 @@ def start_logging(service: str = "") -> None:
         handler.setFormatter(_Json(service or "crosslens"))
         logging.captureWarnings(True)
     logging.basicConfig(level=level, format="%(levelname)s %(name)s: %(message)s", handlers=[handler], force=True)
-    for library in ("aiobotocore", "alembic", "botocore", "celery", "httpx", "s3fs", "uvicorn"):
+    for library in ("alembic", "celery", "httpx", "uvicorn"):
         logging.getLogger(library).setLevel(max(logging.WARNING, logging.root.level))  # They would log secrets.
 
 

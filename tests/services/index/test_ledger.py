@@ -59,6 +59,21 @@ def test_shard_ends_up_with_the_last_writes_whatever_happens_to_the_batches(step
             assert not any(row.pending for row in items.load(db, index.id, "ab").values())
 
 
+def test_item_keeps_its_old_vectors_when_a_service_fails_on_its_new_text(index):
+    index.put("a", 1)
+    index.apply(index.claim()[0])
+    index.put("a", 2)
+    [batch] = index.claim()
+    [item] = batch.items
+    del item.parts[:]
+    item.faulted = True
+    item.errors.append("the text service failed")
+    index.apply(batch)
+    with index.database.read() as db:
+        row = items.load(db, index.id, "a")["a"]
+    assert (index.shard(), row.errors, row.pending) == ({"a": 1}, ["the text service failed"], False)
+
+
 def test_only_a_few_batches_are_in_flight_and_a_patch_overtakes_them(index):
     index.put("patched", 1)
     index.apply(index.claim()[0])

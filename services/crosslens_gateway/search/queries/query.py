@@ -8,7 +8,7 @@ from crosslens.internal.v1.encoding_pb2 import EncodeQueryRequest, ReweightReque
 from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest
 from crosslens.internal.v1.points_pb2 import CheckFieldsRequest, Selection
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensors
-from crosslens.signals.stored import stored_vectors
+from crosslens.signals.stored import asked_by
 from crosslens.v1.search_pb2 import SearchRequest
 from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.queries.checks import check_request, clauses_of, fields_named
@@ -76,12 +76,10 @@ class QueryBuilder:
     def _encode(
         self, settings: CollectionSettings, clauses: Sequence[Described], lacks: Omissions
     ) -> Sequence[Tensors]:
-        if not clauses:
-            return []
-        request = EncodeQueryRequest(settings=settings, clauses=[clause.features for clause in clauses])
         made = [_as_they_are(settings, clause.features) for clause in clauses]
         encoded: Sequence[Tensors] = [vectors for vectors, _ in made]
         if wanting := {name for _, names in made for name in names}:
+            request = EncodeQueryRequest(settings=settings, clauses=[clause.features for clause in clauses])
             with lacks.allow(wanting):
                 encoded = self._peers.encoding.EncodeQuery(request).clauses
         for vectors, clause in zip(encoded, clauses, strict=True):
@@ -100,12 +98,11 @@ class QueryBuilder:
 def _as_they_are(settings: CollectionSettings, features: Tensors) -> tuple[Tensors, set[str]]:
     """The vectors that need no encoder, and the signals that do need one for these features."""
     vectors, wanting = Tensors(), set()
-    for stored in stored_vectors(settings):
-        for asking in stored.signal.asker(stored.vector).askers if stored.searched else ():
-            if asking.name in features.named and (stored.vector.encoders or stored.signal.space):
-                wanting.add(stored.signal_name)
-            elif asking.name in features.named and features.named[asking.name].values:
-                vectors.named[stored.name].CopyFrom(features.named[asking.name])
+    for stored, asking in asked_by(settings, features.named):
+        if stored.vector.encoders or stored.signal.space:
+            wanting.add(stored.signal_name)
+        elif features.named[asking.name].values:
+            vectors.named[stored.name].CopyFrom(features.named[asking.name])
     return vectors, wanting
 
 

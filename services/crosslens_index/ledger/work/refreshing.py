@@ -1,6 +1,6 @@
 """Has stored items' vectors and thumbnails made again, by a job."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sqlalchemy import Connection
 
@@ -13,6 +13,7 @@ from crosslens_index.ledger.work import jobs
 from crosslens_index.ledger.writes import Writes
 
 _CHUNK, _STRETCH = 1024, 4096
+_Rows = Iterable[items.ItemRow]
 
 
 def job_without_sources(db: Connection, collection: AnyRow) -> int:
@@ -23,20 +24,19 @@ def job_without_sources(db: Connection, collection: AnyRow) -> int:
 
 
 def start(db: Connection, collection: AnyRow, ids: Sequence[str]) -> Job:
-    job_id = job_without_sources(db, collection)
-    for first in range(0, len(ids), _CHUNK):
-        writes = Writes(db, collection.id, job_id)
-        writes.refresh(items.load(db, collection.id, ids[first : first + _CHUNK], lock=True).values())
-        jobs.tally(db, job_id, {"total": writes.save()}, ())
-    jobs.tally(db, job_id, {}, ())
-    return jobs.describe(jobs.get(db, job_id))
+    chunks = (ids[first : first + _CHUNK] for first in range(0, len(ids), _CHUNK))
+    pages = (items.load(db, collection.id, chunk, lock=True).values() for chunk in chunks)
+    return _job_for(db, collection, pages, Writes.refresh)
 
 
 def retry_failed(db: Connection, collection: AnyRow) -> Job:
-    job_id, after = job_without_sources(db, collection), ""
-    while rows := items.page(db, collection.id, after, _CHUNK, faulty=True):
-        writes, after = Writes(db, collection.id, job_id), rows[-1].id
-        writes.retry(rows)
+    return _job_for(db, collection, items.pages(db, collection.id, _CHUNK, faulty=True), Writes.retry)
+
+
+def _job_for(db: Connection, collection: AnyRow, pages: Iterable[_Rows], queue: Callable[[Writes, _Rows], None]) -> Job:
+    job_id = job_without_sources(db, collection)
+    for rows in pages:
+        queue(writes := Writes(db, collection.id, job_id), rows)
         jobs.tally(db, job_id, {"total": writes.save()}, ())
     jobs.tally(db, job_id, {}, ())
     return jobs.describe(jobs.get(db, job_id))
@@ -52,12 +52,11 @@ def go_on(db: Connection, job: AnyRow) -> bool:
     """Queue the next stretch, if there is one. Items that have failed are left to the next reading of their source."""
     if job.refreshed_to is None:
         return False
-    after = job.refreshed_to
-    while rows := items.page(db, job.collection_id, after, _STRETCH):
-        writes, after = Writes(db, job.collection_id, job.id), rows[-1].id
+    for rows in items.pages(db, job.collection_id, _STRETCH, job.refreshed_to):
+        writes = Writes(db, job.collection_id, job.id)
         writes.refresh(row for row in rows if row.searchable or row.pending)
         if queued := writes.save():
-            jobs.change(db, job.id, refreshed_to=after, total=max(job.total, job.finished + queued))
+            jobs.change(db, job.id, refreshed_to=rows[-1].id, total=max(job.total, job.finished + queued))
             return True
     jobs.change(db, job.id, refreshed_to=None, total=job.finished)
     return False

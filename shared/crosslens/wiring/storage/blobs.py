@@ -1,104 +1,42 @@
-"""Bytes by key, in a folder or anywhere else that fsspec reaches."""
+"""Bytes by key, and the keys of what a collection keeps."""
 
-import logging
-import os
-import time
-import uuid
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Literal, Protocol, TypeAlias, get_args
 
-from fsspec import url_to_fs
-from fsspec.implementations.local import LocalFileSystem
-
-from crosslens.errors import UnavailableError
-
-logger = logging.getLogger(__name__)
+from crosslens.wiring.storage.folder import Folder
 
 ContentKind: TypeAlias = Literal["thumbnails", "passages", "fetched"]
 CONTENT_KINDS: tuple[ContentKind, ...] = get_args(ContentKind)
-_S3 = {
-    "use_listings_cache": False,  # Other processes write there too.
-    "config_kwargs": {"connect_timeout": 3, "read_timeout": 10, "retries": {"total_max_attempts": 1}},
-}
 
 
-class Blobs:
-    def __init__(self, url: str) -> None:
-        self._files, self._root = url_to_fs(url, **(_S3 if url.startswith("s3:") else {}))
-        self._local = isinstance(self._files, LocalFileSystem)
-        self._files.retries = 2  # s3fs's own five would hold a caller for a minute.
+class Blobs(Protocol):
+    """One test suite holds a folder and a bucket to it."""
 
-    def prepare(self) -> None:
-        """Make the bucket, unless it is there."""
-        if not (self._local or self._do("exists", bucket := self._root.partition("/")[0])):
-            self._do("makedirs", bucket, exist_ok=True)
+    def read(self, key: str) -> bytes | None: ...
 
-    def read(self, key: str) -> bytes | None:
-        try:
-            data: bytes = self._do("cat_file", f"{self._root}/{key}")
-        except FileNotFoundError:
-            return None
-        return data
+    def exists(self, key: str) -> bool: ...
 
-    def exists(self, key: str) -> bool:
-        """S3 is asked for one byte, since its own test would list a folder as well."""
-        try:
-            return bool(self._do("cat_file", f"{self._root}/{key}", start=0, end=1))
-        except FileNotFoundError:
-            return False
+    def keys_under(self, prefix: str) -> list[str]: ...
 
-    def keys_under(self, prefix: str) -> list[str]:
-        return [path.removeprefix(f"{self._root}/") for path in self._do("find", f"{self._root}/{prefix}")]
-
-    def folders_under(self, prefix: str) -> list[str]:
-        try:
-            found = self._do("ls", f"{self._root}/{prefix}", detail=False)
-        except FileNotFoundError:
-            return []
-        return sorted(f"{prefix}/{path.rstrip('/').rpartition('/')[2]}" for path in found)
+    def folders_under(self, prefix: str) -> list[str]: ...
 
     def age(self, key: str) -> float:
-        """Seconds since it was written."""
-        return time.time() - float(self._do("modified", f"{self._root}/{key}").timestamp())
+        """Seconds since it was written. Raises FileNotFoundError."""
 
     def write(self, key: str, data: bytes, *, durable: bool = False) -> None:
         """Readers see the whole blob or none. A durable blob also outlasts a power cut."""
-        if not self._local:
-            self._do("pipe_file", f"{self._root}/{key}", data)
-            return
-        path = Path(self._root, key)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{uuid.uuid4().hex}")
-        try:
-            with draft.open("wb") as file:
-                file.write(data)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-            draft.replace(path)
-        except OSError:
-            draft.unlink(missing_ok=True)
-            raise
 
-    def delete(self, key: str) -> None:
-        with suppress(FileNotFoundError):
-            self._do("rm_file", f"{self._root}/{key}")
+    def delete(self, key: str) -> None: ...
 
-    def delete_under(self, prefix: str) -> None:
-        with suppress(FileNotFoundError):
-            self._do("rm", f"{self._root}/{prefix}", recursive=True)
+    def delete_under(self, prefix: str) -> None: ...
 
-    def _do(self, method: str, *arguments: object, **options: object) -> Any:
-        """Whatever goes wrong with a remote store is no fault of the item that is being worked on."""
-        try:
-            return getattr(self._files, method)(*arguments, **options)
-        except Exception as error:
-            if self._local or (isinstance(error, FileNotFoundError) and method != "pipe_file"):
-                raise
-            logger.warning("the blob store failed: %r", error)
-            fault = "refuses the AWS_ credentials" if isinstance(error, PermissionError) else "is not answering"
-            raise UnavailableError(f"the blob store {fault}") from error
+
+def open_blobs(url: str) -> Blobs:
+    """From an `s3://` or a `file://` URL, or a folder's path."""
+    if url.startswith("s3:"):
+        from crosslens.wiring.storage.bucket import Bucket  # Its library comes with the extra `cluster`.
+
+        return Bucket(url)
+    return Folder(url.removeprefix("file://"))
 
 
 def collection_prefix(collection_id: str) -> str:

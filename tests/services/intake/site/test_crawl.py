@@ -10,7 +10,7 @@ import pytest
 
 from crosslens import limits
 from crosslens.fetching.downloads import new_client, retry_after
-from crosslens.wiring.storage.blobs import Blobs
+from crosslens.wiring.storage.blobs import open_blobs
 from crosslens_intake.sources.findings import Entry, Unreadable
 from crosslens_intake.sources.site import frontier, requests
 from crosslens_intake.sources.site.addresses import Site
@@ -50,7 +50,10 @@ def crawl(shop, http, clock, tmp_path):
     def run(rate=1000, pulse=lambda: None):
         shop.log.clear()
         start = f"{shop.url}/"
-        requester, memory = requests.Requester(http, Site(start), rate, pulse), Memory(Blobs(str(tmp_path)), "c", start)
+        requester, memory = (
+            requests.Requester(http, Site(start), rate, pulse),
+            Memory(open_blobs(str(tmp_path)), "c", start),
+        )
         found = list(Crawl(start, requester, memory, lambda _: False, pulse).run())
         entries = [each for each in found if isinstance(each, Entry)]
         return SimpleNamespace(
