@@ -6,7 +6,8 @@ MILLION_SIZES, such as "1000,100000", makes it a trial run, which leaves docs/sc
 import os
 import shutil
 import time
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +17,15 @@ from numpy.typing import NDArray
 from benchmarks.scale.clusters import blocks
 from benchmarks.scale.plot import Panel, plot
 from benchmarks.scale.served import Memory, MemoryWatch, load, memory_of, wait_for_index
+from benchmarks.speed import seconds
 from crosslens.client import Client, new_item
 from crosslens.tensors import Dense
 from tests.product import ROOT, Home, Server
 
 SIZES = (1000, 10_000, 100_000, 300_000, 1_000_000)
 QUERIES, DEPTH = 1000, 10
-_ITEM_SEED, _QUERY_SEED = 0, 1
+_ITEM_SEED, _QUERY_SEED, _TURNS_SEED = 0, 1, 2
+_TURN = 200
 
 
 class Figures(NamedTuple):
@@ -41,13 +44,15 @@ def million(data: Path, scratch: Path) -> None:
     trial = os.environ.get("MILLION_SIZES")
     sizes, rows = list(map(int, trial.split(","))) if trial else SIZES, []
     for size in sizes:
-        rows.append(row := _measure(size, Home(scratch / "home")))
-        shutil.rmtree(scratch / "home")
+        rows.append(row := _measure(size, home := Home(scratch / str(size))))
         print(f"{size:,} items: loaded at {row.rate:,.0f} a second, and indexed {row.build_seconds:.0f} s later")
         print(f"  peak meanwhile, with the process that builds the index: {row.peak}")
         print(f"  after a restart, the first search is answered in {row.ready_seconds:.1f} s")
         print(f"  search: median {row.median_ms:.1f} ms, p95 {row.p95_ms:.1f} ms ({row.p95_ms / rows[0].p95_ms:.2f}×)")
         print(f"  recall@{DEPTH} {row.recall:.4f}; after {QUERIES:,} searches, {row.memory}", flush=True)
+        if size != sizes[0]:
+            print(f"  p95 in turns with {sizes[0]:,} items: {in_turns(Home(scratch / str(sizes[0])), home):.2f}×")
+            shutil.rmtree(home.folder)
     ((scratch if trial else ROOT / "docs") / "scale.svg").write_text(plot(sizes, _panels(rows)), "utf-8")
 
 
@@ -73,6 +78,17 @@ def _measure(size: int, home: Home) -> Figures:
         return Figures(
             rate, build_seconds, watch.peak(), ready_seconds, median, p95, found / exact.size, memory_of(server)
         )
+
+
+def in_turns(small: Home, large: Home) -> float:
+    """The ratio of their p95s, free of the machine's drift. The first turn reads the files in, and does not count."""
+    queries, times = iter(np.vstack(list(blocks(2 * (QUERIES + _TURN), _TURNS_SEED))).tolist()), ([], [])
+    with Server(small) as one, Server(large) as other, Client(one.grpc) as first, Client(other.grpc) as second:
+        for _ in range(1 + QUERIES // _TURN):
+            for client, taken in zip((first, second), times, strict=True):
+                search = client.collection().search
+                taken += [seconds(partial(search, vectors={"own": query})) for query in islice(queries, _TURN)]
+    return np.percentile(times[1][_TURN:], 95) / np.percentile(times[0][_TURN:], 95)
 
 
 def _exact(size: int, queries: Dense) -> NDArray[np.intp]:
