@@ -39,17 +39,22 @@ def to_struct(fields: Fields) -> Struct:
 
 def from_struct(struct: Struct) -> dict[str, Value]:
     """The fields as plain Python values, in the order of their names."""
-    return {name: _plain(struct.fields[name]) for name in sorted(struct.fields)}
+    fields = struct.fields
+    return {name: _plain(fields[name]) for name in sorted(fields)}
 
 
 def _plain(value: ValueMessage) -> Value:
     match value.WhichOneof("kind"):
+        case "string_value":
+            return value.string_value
+        case "number_value":
+            return with_whole_numbers(value.number_value)
+        case "bool_value":
+            return value.bool_value
         case "struct_value":
             return from_struct(value.struct_value)
         case "list_value":
             return [_plain(element) for element in value.list_value.values]
-        case "string_value" | "number_value" | "bool_value" as kind:
-            return with_whole_numbers(getattr(value, kind))
     return None
 
 
@@ -58,7 +63,7 @@ def with_whole_numbers(value: Value) -> Value:
     if isinstance(value, float):
         return int(value) if value.is_integer() and abs(value) < 2**53 else value
     if isinstance(value, dict):
-        return {name: with_whole_numbers(inner) for name, inner in value.items()}
+        return {name: inner if type(inner) is str else with_whole_numbers(inner) for name, inner in value.items()}
     return [with_whole_numbers(element) for element in value] if isinstance(value, list) else value
 
 

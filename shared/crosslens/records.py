@@ -27,7 +27,12 @@ CONCEPTS, INFERRED = "concepts", "inferred"
 def fields_of(record: Record) -> Struct:
     """What the user gave, and in its gaps what taggers have inferred."""
     given = given_fields(record)
-    return Struct(fields={**given.fields, **inferred_fields(record).fields}) if record.inferred else given
+    if not record.inferred:
+        return given
+    fields = Struct()
+    for layer in given, inferred_fields(record):
+        fields.MergeFrom(layer)
+    return fields
 
 
 def inferred_fields(record: Record) -> Struct:
@@ -71,9 +76,13 @@ def given_fields(record: Record) -> Struct:
     """The source's fields, under those found in the file, under the user's patches."""
     if not (record.file.found.fields or record.patches.fields):
         return record.fields
-    layers = {**record.fields.fields, **record.file.found.fields, **record.patches.fields}
-    hidden = {name for name, value in record.patches.fields.items() if value.HasField("null_value")}
-    return Struct(fields={name: value for name, value in layers.items() if name not in hidden})
+    given = Struct()
+    for layer in record.fields, record.file.found, record.patches:
+        given.MergeFrom(layer)
+    for name, value in record.patches.fields.items():
+        if value.HasField("null_value"):
+            del given.fields[name]
+    return given
 
 
 def texts_in(record: Record) -> list[Text]:

@@ -1,6 +1,5 @@
 """Turns a text into the rows of the token table that the text tower takes."""
 
-import mmap
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +18,7 @@ class TokenTable:
     def __init__(self, weights: Path) -> None:
         self._tokenizer = SentencePieceProcessor(model_proto=(weights / "tokenizer.model").read_bytes())
         self._table = weights / "tokens.f16"
+        self._width = self._table.stat().st_size // len(self._tokenizer) // np.float16().nbytes
 
     def ids(self, text: str) -> list[int]:
         """Lower-case, cut and pad to exactly 64 tokens, as in the model's training."""
@@ -26,7 +26,11 @@ class TokenTable:
         return [*ids, END] + [PAD] * (TOKENS - 1 - len(ids))
 
     def rows(self, text: str) -> NDArray[np.float32]:
-        ids = self.ids(text)
-        # Mapped anew each time: pages of a lasting map would add up to 400 MB of resident memory.
-        with self._table.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as table:
-            return np.frombuffer(table, np.float16).reshape(len(self._tokenizer), -1)[ids].astype(np.float32)
+        ids, places = np.unique(self.ids(text), return_inverse=True)
+        rows = np.empty((len(ids), self._width), np.float16)
+        # Read, since pages of a lasting map would add up to 400 MB of resident memory.
+        with self._table.open("rb", buffering=0) as file:
+            for token, row in zip(ids.tolist(), rows, strict=True):
+                file.seek(token * row.nbytes)
+                file.readinto(row)
+        return rows.astype(np.float32)[places]
