@@ -1,36 +1,13 @@
 """From a plain, Markdown or HTML file to its title and its text."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-from lxml import html
 from markdown_it import MarkdownIt
 
 from crosslens.errors import UnreadableFileError
+from crosslens.markup import Document, read_html
 
-_UNSEEN = "//script|//style|//template|//noscript|//svg|//nav|//head"
-_BLOCKS = (
-    "p",
-    "div",
-    "li",
-    "tr",
-    "dt",
-    "dd",
-    "pre",
-    "blockquote",
-    "section",
-    "article",
-    "figcaption",
-    "header",
-    "footer",
-)
-_HEADINGS = tuple(f"h{level}" for level in range(1, 7))
 _LONGEST_TITLE = 300
-
-
-@dataclass(frozen=True)
-class Document:
-    title: str
-    text: str
 
 
 def read_document(data: bytes, location: str) -> Document:
@@ -44,13 +21,5 @@ def read_document(data: bytes, location: str) -> Document:
 
 
 def _from_html(markup: str) -> Document:
-    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
-    page = html.document_fromstring(markup.encode() + b"<p>", parser)  # lxml refuses a page with no element.
-    title = page.xpath("string(//head/title)") or page.xpath("string(//h1)")
-    for unseen in page.xpath(_UNSEEN):
-        unseen.drop_tree()
-    pieces = []
-    for event, element in html.etree.iterwalk(page, events=("start", "end", "comment", "pi")):
-        gap = "\n\n" if element.tag in _BLOCKS + _HEADINGS else " " * (element.tag in ("br", "td", "th"))
-        pieces += [gap, (element.text if event == "start" else element.tail) or ""]
-    return Document(" ".join(title.split())[:_LONGEST_TITLE], "".join(pieces))
+    document = read_html(markup)
+    return replace(document, title=document.title[:_LONGEST_TITLE])

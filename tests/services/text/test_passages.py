@@ -27,3 +27,9 @@ def test_markup_is_dropped_and_blocks_stay_apart():
     assert (document.title, document.text.split()) == ("A & B", ["unbroken", "café", "one", "two"])
     assert read_document(b"# Hi\n[link](http://a.example)", "a.md").text.split() == ["Hi", "link"]
     assert read_document(b"", "a.html").text.strip() == ""
+
+
+def test_first_heading_is_the_title_of_a_page_without_one():
+    page = b"<svg><title>Logo</title></svg><h1>Tide <i>tables</i></h1><aside>high</aside><main>low</main><h1>Index</h1>"
+    document = read_document(page, "a.html")
+    assert (document.title, document.text.split()) == ("Tide tables", ["Tide", "tables", "high", "low", "Index"])

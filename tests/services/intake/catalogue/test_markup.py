@@ -13,8 +13,12 @@ from crosslens_intake.sources.catalogue.values.markup import plain_text
         ("<p>Soft <b>wo</b>ol</p><ul><li>S</li><li>M&nbsp;&amp; L</li></ul>", "Soft wool\nS\nM & L"),
         ('<style>p {}</style><!-- <p>x</p> --><a title="a > b" href=x>Go</a><BR/>on', "Go\non"),
         ("<table><tr><td>Width</td><td>< 5 cm</td></tr></table>", "Width < 5 cm"),
+        ('<meta charset="utf-8"><section>Wool</section><aside>Soft</aside>', "Wool\nSoft"),
+        ("<html><body>Wool</body></html><p>Soft\nwarm</p>", "Wool\nSoft\nwarm"),
+        ("<div>" * 3000 + "Deep", "Deep"),
         ("Tom &amp; Jerry", "Tom & Jerry"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_html_becomes_text(html, text):
     assert plain_text(html) == text
