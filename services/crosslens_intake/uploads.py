@@ -62,9 +62,6 @@ def _check_paths(context: Context, collection_id: str, order: PutOrder) -> None:
         stored = context.peers.ledger.ReadRecords(ReadRecordsRequest(collection_id=collection_id, ids=ids)).records
         known = {(record.id, file_path(picture.location)) for record in stored for picture in media_of(record)}
         for number, item in enumerate(order.request.items):
-            for path in (
-                each.path
-                for each in (*item.pictures, item.recording)
-                if each.path and (item.id, Path(each.path)) not in known
-            ):
-                check_path(context.settings, path, f"items[{number}].pictures", confined=order.confined)
+            for file in (*item.pictures, item.recording):
+                if file.path and (item.id, Path(file.path)) not in known:
+                    check_path(context.settings, file.path, f"items[{number}].pictures", confined=order.confined)

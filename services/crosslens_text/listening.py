@@ -19,12 +19,12 @@ from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import content_key
 from crosslens.wiring.storage.feature_cache import FeatureCache, digest_of
 from crosslens.wiring.storage.originals import name_of, read_original, recording_source
+from crosslens_text.audio import Spoken
 
 if TYPE_CHECKING:
     from crosslens_text.audio.transcription import Transcriber
 
 Source: TypeAlias = Path | bytes
-Said: TypeAlias = tuple[float, float, str]
 
 _PATIENCE_SECONDS = 1800
 """Hours of music give no passage, and the first use downloads the model."""
@@ -75,7 +75,7 @@ class Listener:
     def close(self) -> None:
         self._for_queries.close()
 
-    def _subtitles(self, collection_id: str, record: Record, errors: MutableSequence[str]) -> Iterator[Said]:
+    def _subtitles(self, collection_id: str, record: Record, errors: MutableSequence[str]) -> Iterator[Spoken]:
         for sidecar in record.file.sidecars:
             try:
                 data = read_original(self._context, collection_id, sidecar, limits.SIDECAR_BYTES)
@@ -97,22 +97,22 @@ class Listener:
         return Passages.FromString(kept.values)
 
 
-def _packed(said: Iterable[Said]) -> Passages:
+def _packed(said: Iterable[Spoken]) -> Passages:
     starts, ends, texts = zip(*said, strict=True) if (said := list(said)) else ((), (), ())
     return Passages(texts=texts, start_seconds=starts, end_seconds=ends)
 
 
-def _said(source: Source, most: int | None = None) -> Iterator[Said]:
+def _said(source: Source, most: int | None = None) -> Iterator[Spoken]:
     from crosslens_text.audio.subtitles import embedded
 
     said = embedded(source) or (_transcriber().transcribe(source) if has_extra("speech") else [])
-    return ((start, end, text) for start, end, text in islice(said, most))
+    return islice(said, most)
 
 
-def _from_file(data: bytes) -> list[Said]:
+def _from_file(data: bytes) -> list[Spoken]:
     from crosslens_text.audio.subtitles import from_file
 
-    return [(start, end, text) for start, end, text in from_file(data)]
+    return from_file(data)
 
 
 def _windows(source: Source, most: int | None = None) -> Iterator[tuple[float, float, Dense]]:

@@ -25,8 +25,8 @@ from crosslens.wiring.service import Context
 from crosslens.wiring.stages import Stages
 from crosslens.wiring.storage.feature_cache import FeatureCache
 from crosslens_text.analysis import analyser_for
-from crosslens_text.batches import cached_features
 from crosslens_text.extractors import Content, Extractor
+from crosslens_text.features import cached_features
 from crosslens_text.listening import Listener
 from crosslens_text.queries.forms import title_words, typed_words
 from crosslens_text.queries.typos import corrected

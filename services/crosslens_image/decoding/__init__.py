@@ -2,14 +2,12 @@
 
 from PIL import Image
 
+from crosslens.errors import UnreadableFileError
 from crosslens_image.decoding.colour import to_srgb
-from crosslens_image.decoding.errors import UnreadablePictureError
 from crosslens_image.decoding.loading import load, orientation_of
 from crosslens_image.decoding.raw import load_raw
 from crosslens_image.decoding.reduction import reduced
 from crosslens_image.metadata.containers import is_raw
-
-__all__ = ["UnreadablePictureError", "decode"]
 
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -25,7 +23,7 @@ _TO_UPRIGHT = {
 def decode(data: bytes, side: int) -> Image.Image:
     """Decode to RGB. A large picture is reduced, but never so far that an edge falls below `side`."""
     if not data:
-        raise UnreadablePictureError("is empty")
+        raise UnreadableFileError("is empty")
     try:
         if is_raw(data):
             picture, orientation = load_raw(data, side)
@@ -36,9 +34,9 @@ def decode(data: bytes, side: int) -> Image.Image:
         picture = to_srgb(reduced(picture, side), profile)
         picture.info = {}  # Or a copy saved from it would be turned, and its colours converted, a second time.
         return picture.transpose(_TO_UPRIGHT[orientation]) if orientation in _TO_UPRIGHT else picture
-    except (UnreadablePictureError, ImportError):
+    except (UnreadableFileError, ImportError):
         raise
     except MemoryError:
-        raise UnreadablePictureError("is too large for the memory that is free") from None
+        raise UnreadableFileError("is too large for the memory that is free") from None
     except Exception as error:  # Decoders raise errors of many kinds on damaged files.
-        raise UnreadablePictureError(f"is damaged: {str(error).strip()}") from None
+        raise UnreadableFileError(f"is damaged: {str(error).strip()}") from None

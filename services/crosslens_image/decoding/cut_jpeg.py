@@ -8,7 +8,7 @@ import io
 
 from PIL import Image, ImageChops
 
-from crosslens_image.decoding.errors import UnreadablePictureError
+from crosslens.errors import UnreadableFileError
 from crosslens_image.metadata.containers import jpeg
 
 _END = b"\xff\xd9"
@@ -31,7 +31,7 @@ def load(picture: Image.Image, data: bytes, side: int) -> Image.Image:
 
 def _check_whole(data: bytes) -> None:
     if _lacks_scans(data) or _share_lost(data) > _BEARABLE_LOSS:
-        raise UnreadablePictureError("is damaged: the file ends before its picture does")
+        raise UnreadableFileError("is damaged: the file ends before its picture does")
 
 
 def _lacks_scans(data: bytes) -> bool:

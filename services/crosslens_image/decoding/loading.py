@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from crosslens.errors import UnreadableFileError
 from crosslens_image.decoding import cut_jpeg
-from crosslens_image.decoding.errors import UnreadablePictureError
 from crosslens_image.metadata.containers import canvas, embedded, tiff
 from crosslens_image.metadata.containers.headers import FORMAT_NAMES, MAX_PIXELS, claimed_format, open_header
 
@@ -28,14 +28,14 @@ def load(data: bytes, side: int) -> Image.Image:
         picture.load()
         return picture
     except Image.DecompressionBombError:
-        raise UnreadablePictureError(_TOO_MANY_PIXELS) from None
+        raise UnreadableFileError(_TOO_MANY_PIXELS) from None
     except UnidentifiedImageError:
         name = claimed_format(data)
         if name == "TIFF" and (deep := _load_deep_tiff(data)):
             return deep
         if name:
-            raise UnreadablePictureError(f"is damaged, or is a kind of {name} that cannot be read") from None
-        raise UnreadablePictureError(f"is not in a format that can be read ({FORMAT_NAMES})") from None
+            raise UnreadableFileError(f"is damaged, or is a kind of {name} that cannot be read") from None
+        raise UnreadableFileError(f"is not in a format that can be read ({FORMAT_NAMES})") from None
 
 
 def _load_deep_tiff(data: bytes) -> Image.Image | None:
@@ -47,9 +47,9 @@ def _load_deep_tiff(data: bytes) -> Image.Image | None:
 
 def check_size(size: tuple[int, int]) -> None:
     if size[0] * size[1] > MAX_PIXELS:
-        raise UnreadablePictureError(_TOO_MANY_PIXELS)
+        raise UnreadableFileError(_TOO_MANY_PIXELS)
     if max(size) > MAX_EDGE:
-        raise UnreadablePictureError(f"is too large: the limit is {MAX_EDGE:,} pixels an edge, so save a smaller copy")
+        raise UnreadableFileError(f"is too large: the limit is {MAX_EDGE:,} pixels an edge, so save a smaller copy")
 
 
 def orientation_of(loaded: Image.Image) -> int:

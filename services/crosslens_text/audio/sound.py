@@ -15,7 +15,6 @@ from crosslens.tensors import Dense
 from crosslens_text.audio.samples import RATE, blocks
 
 VERSION = "1"
-DIMENSIONS = 237
 
 _SECONDS = 5
 _SILENCE = 3e-4

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageDraw, ImageOps
 
+from crosslens.errors import UnreadableFileError
 from crosslens.media import PICTURE_SUFFIXES, RAW_SUFFIXES
-from crosslens_image.decoding import UnreadablePictureError, decode
+from crosslens_image.decoding import decode
 from crosslens_image.metadata import describe
 from tests.product import DATA, DEMO, needs_data
 
@@ -149,7 +150,7 @@ class TestCutJpeg:
         data = saved(PHOTO, "JPEG", quality=95, **options)
         for length in range(10, len(data) * 9 // 10, 97):
             for padding in (b"", bytes(len(data) - length)):
-                with pytest.raises(UnreadablePictureError, match="is damaged"):
+                with pytest.raises(UnreadableFileError, match="is damaged"):
                     decode(data[:length] + padding, 20)
 
 
@@ -160,7 +161,7 @@ def test_a_tiff_of_doubles_is_scaled_and_turned():
 
 def test_an_end_marker_does_not_hide_a_lost_part():
     data = saved(PHOTO, "JPEG")
-    with pytest.raises(UnreadablePictureError, match="ends before its picture does"):
+    with pytest.raises(UnreadableFileError, match="ends before its picture does"):
         decode(data[: len(data) // 2] + b"\xff\xd9", 20)
     grey = Image.new("RGB", (64, 64), (128, 128, 128))
     assert distance(decode(saved(grey, "JPEG"), 64), grey) == 0
@@ -221,7 +222,7 @@ def test_raw_with_only_a_thumbnail_is_developed():
     ids=range(5),
 )
 def test_refusals_say_why(data, message):
-    with pytest.raises(UnreadablePictureError, match=message):
+    with pytest.raises(UnreadableFileError, match=message):
         decode(data, 160)
 
 
@@ -238,7 +239,7 @@ def test_a_mangled_file_is_decoded_or_refused(form):
         assert isinstance(describe(bytes(data[:length]), []), dict)
         try:
             assert decode(bytes(data[:length]), 160).mode == "RGB"
-        except UnreadablePictureError as error:
+        except UnreadableFileError as error:
             assert str(error).startswith("is ")
 
     check()

@@ -13,13 +13,14 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enfo
 CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[1]) << 20,) * 2)
-from crosslens_image.decoding import UnreadablePictureError, decode
+from crosslens.errors import UnreadableFileError
+from crosslens_image.decoding import decode
 from crosslens_image.metadata import describe
 data = sys.stdin.buffer.read()
 describe(data, [])
 try:
     print(decode(data, 224).size)
-except UnreadablePictureError as error:
+except UnreadableFileError as error:
     print(error)
 assert not {"grpc", "google.protobuf", "numpy", "rawpy"} & set(sys.modules)
 """

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from crosslens_text.audio.samples import RATE
-from crosslens_text.audio.sound import DIMENSIONS, windows
+from crosslens_text.audio.sound import windows
 from tests.product import DATA, needs_data
 from tests.services.text.audio.recordings import SPOKEN, beats, encode, melody, noise, samples_of, silence, tone
 
@@ -64,5 +64,5 @@ def test_silent_stretches_are_left_out():
 @pytest.mark.parametrize("count", [20, 1000, 2000, RATE, 7 * RATE])
 def test_short_file_gives_one_unit_vector(count):
     ((_, _, found),) = windows(encode(noise(0, seconds=7)[:count]))
-    assert (found.shape, found.dtype) == ((DIMENSIONS,), np.float32)
+    assert (found.shape, found.dtype) == ((237,), np.float32)
     assert np.linalg.norm(found) == pytest.approx(1)

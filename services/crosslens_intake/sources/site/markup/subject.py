@@ -54,33 +54,13 @@ def subject_of(products: Sequence[Node], clues: Clues) -> list[Node]:
     best = [product for product, score in zip(products, scores, strict=True) if top and score == top]
     names = set(map(_name, best))
     if len(names) == 1:
-        return [
-            *best,
-            *(
-                each
-                for each, score in zip(products, scores, strict=True)
-                if score and score != top and _name(each) in names
-            ),
-        ]
+        lesser = (each for each, score in zip(products, scores, strict=True) if score and score != top)
+        return [*best, *(each for each in lesser if _name(each) in names)]
     # Some shops give each size as a product of its own, named after the page.
-    if (
-        best
-        and top
-        and top[0]
-        and (heading := next(iter(clues.headings), ""))
-        and all(name.startswith(heading) for name in names)
-    ):
-        return [
-            {
-                **best[0],
-                "name": text_of(best[0]["name"])[: len(heading)],
-                "sku": None,
-                "size": None,
-                "color": None,
-                "offers": None,
-                "hasVariant": best,
-            }
-        ]
+    heading = next(iter(clues.headings), "")
+    if top and top[0] and heading and all(name.startswith(heading) for name in names):
+        group = best[0] | dict.fromkeys(("sku", "size", "color", "offers"))
+        return [group | {"name": text_of(best[0]["name"])[: len(heading)], "hasVariant": best}]
     return []
 
 
