@@ -1,7 +1,7 @@
 """Settles what has become of the items that a reading did not see."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -39,7 +39,7 @@ def settle(
         is_file = record.HasField("file")
         if is_file and record.id not in seen and (heir := arrivals.heir_of(record)):
             reporter.piece.moves.add(old_id=record.id, new_id=heir)
-        elif request.prune and (source := _source_of(record, list(gone))):
+        elif request.prune and (source := _source_of(record, gone)):
             held[source] += 1
             path = path_of(record) if is_file else None
             if record.id not in seen and (not path or scanner.exclusions.covers(str(path)) or has_vanished(path)):
@@ -87,7 +87,7 @@ def _prune(reporter: Reporter, scan: Scan, gone: Sequence[Removal], worry: str) 
             reporter.send_if_due()
 
 
-def _source_of(record: Record, sources: Sequence[str]) -> str | None:
+def _source_of(record: Record, sources: Container[str]) -> str | None:
     """A file belongs to every folder that it is in, whichever of them was ingested last."""
     if record.source in sources:
         return record.source

@@ -51,3 +51,15 @@ def test_newest_files_come_first_whatever_their_folder(tmp_path):
         os.utime(tmp_path / file, (seconds, seconds))
     found = Walk(Exclusions([]), tmp_path / "home", lambda _: None).folder(str(tmp_path))
     assert [os.path.basename(entry.path) for entry in found] == ["new.jpg", "middle.jpg", "old.jpg"]
+
+
+def test_files_named_one_by_one_are_found_as_in_their_folder_which_is_listed_once(tmp_path, monkeypatch):
+    for name in ("a.jpg", "a.jpg.XMP", "b.jpg", "B.NEF", "c.mp4", "c.en.SRT"):
+        (tmp_path / name).touch()
+    walk = Walk(Exclusions([]), tmp_path / "home", lambda _: None)
+    together = sorted(walk.folder(str(tmp_path)), key=lambda entry: entry.path)
+    assert [bool(entry.sidecars or entry.raw) for entry in together] == [True] * 3
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda folder: listed.append(folder) or scandir(folder))
+    assert [entry for name in ("a.jpg", "b.jpg", "c.mp4") for entry in walk.file(tmp_path / name)] == together
+    assert listed == [tmp_path]

@@ -1,8 +1,9 @@
 """Finds the files in a folder and everything below it."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from crosslens.locations import printable
@@ -20,6 +21,18 @@ _OF_THE_SYSTEM = frozenset(
 _DEVELOPED = frozenset({".jpg", ".jpeg", ".heic", ".heif", ".hif"})
 
 
+class _Listing:
+    """The files of one folder."""
+
+    def __init__(self, children: Iterable[os.DirEntry[str]]) -> None:
+        self.paths: dict[str, str] = {}
+        self.by_stem = defaultdict[str, list[os.DirEntry[str]]](list)
+        for child in children:
+            self.paths[child.name] = child.path
+            self.by_stem[_stem_of(child.name)].append(child)
+        self.sidecars = Sidecars(self.paths)
+
+
 @dataclass(frozen=True)
 class Walk:
     exclusions: Exclusions
@@ -27,6 +40,8 @@ class Walk:
     """Crosslens's own folder, whose thumbnails are nobody's photos."""
     check_link: Callable[[Path], object]
     """Raises OSError for a link that may not be followed."""
+    _listings: dict[Path, _Listing] = field(default_factory=dict, init=False)
+    """`*.jpg` names thousands of files in one folder, which is listed once for them all."""
 
     def folder(self, root: str) -> Iterator[Finding]:
         """The newest files come first, so that this year's photos can be searched while the rest are read."""
@@ -41,9 +56,12 @@ class Walk:
 
     def file(self, path: Path) -> Iterator[Finding]:
         """One file, as it would be found in its folder."""
-        with os.scandir(path.parent) as listing:
-            kin = [each for each in listing if each.name.endswith(SIDECAR_SUFFIXES) or Path(each).stem == path.stem]
-        files = (found for found in self._files(kin) if isinstance(found, FileEntry))
+        if path.parent not in self._listings:
+            with os.scandir(path.parent) as children:
+                self._listings[path.parent] = _Listing(children)
+        listing = self._listings[path.parent]
+        kin = self._files(listing.by_stem[_stem_of(path.name)], listing)
+        files = (found for found in kin if isinstance(found, FileEntry))
         return (file for file in files if str(path) in (file.path, file.raw, file.motion))
 
     def _children(self, folder: str, folders: list[str]) -> Iterator[Finding]:
@@ -66,18 +84,18 @@ class Walk:
                 folders.append(child.path)
             else:
                 files.append(child)
-        yield from self._files(files)
+        yield from self._files(files, _Listing(files))
 
-    def _files(self, children: list[os.DirEntry[str]]) -> Iterator[Finding]:
-        paths = {child.name: child.path for child in children}
-        stems = {name: name.rpartition(".")[0].lower() for name in sorted(paths)}
+    def _files(self, children: list[os.DirEntry[str]], listing: _Listing) -> Iterator[Finding]:
+        paths, sidecars = listing.paths, listing.sidecars
+        stems = {name: _stem_of(name) for name in sorted(child.name for child in children)}
         developed = {stem: name for name, stem in stems.items() if suffix_of(name) in _DEVELOPED}
         raws = {developed[s]: name for name, s in stems.items() if s in developed and suffix_of(name) in RAW_SUFFIXES}
         beside_photos = (
             (developed[s], name) for name, s in stems.items() if s in developed and suffix_of(name) in MOTION_SUFFIXES
         )
         motions = {photo: name for photo, name in beside_photos if is_motion(paths[name])}
-        sidecars, used = Sidecars(paths), {*raws.values(), *motions.values()}
+        used = {*raws.values(), *motions.values()}
         others = []
         for child in children:
             name, raw = child.name, raws.get(child.name, "")
@@ -107,3 +125,7 @@ class Walk:
             except OSError as error:
                 yield Unreadable(printable(child.path), f"the file cannot be read: {error.strerror or error}")
         yield from (Skipped(suffix_of(name)) for name in others if name not in used)
+
+
+def _stem_of(name: str) -> str:
+    return name.rpartition(".")[0].lower()
