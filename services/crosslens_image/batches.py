@@ -16,7 +16,7 @@ from crosslens.wiring.storage.originals import name_of
 from crosslens_image.fair_pool import FairPool
 from crosslens_image.features import describers
 from crosslens_image.pictures import Examined, Examiner
-from crosslens_image.recordings import read_frames
+from crosslens_image.recordings import damage_in, read_frames
 
 if TYPE_CHECKING:
     from crosslens.fetching.fetcher import Fetcher
@@ -76,6 +76,8 @@ class BatchExtractor:
             del record.frames[:]
             item.errors.append(f"recording {name_of(record.recording)} {_failed(record.recording, error)}")
             return []
+        if damage := damage_in(self._context, self._decoders, collection_id, record):
+            item.errors.append(f"recording {name_of(record.recording)} {damage}")
         return work
 
     def _submit(

@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import content_key
 from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens.wiring.storage.originals import recording_source
-from crosslens_image.decoders.video_orders import describe_recording, shots_of
+from crosslens_image.decoders.video_orders import break_in, describe_recording, shots_of
 
 
 def read_frames(context: Context, decoders: Children, collection_id: str, record: Record) -> Iterator[None]:
@@ -42,6 +44,17 @@ def read_frames(context: Context, decoders: Children, collection_id: str, record
         blobs.write(content_key(collection_id, "thumbnails", frame.digest), jpeg)
         yield
     file.digest = _digest(source)
+
+
+def damage_in(context: Context, decoders: Children, collection_id: str, record: Record) -> str:
+    """Where a recording whose frames have been read breaks off, if it does. It follows the file's name."""
+    seen = record.frames[-1].end_seconds if record.frames else 0
+    with suppress(UnreadableFileError):  # Its source is offline. It keeps the frames that it has.
+        source = recording_source(context, collection_id, record.recording)
+        if times := decoders.call(partial(break_in, source, seen)):
+            reached, stated = (timedelta(seconds=round(time)) for time in times)
+            return f"breaks off at {reached} of {stated}, so only that much is searched; copy or download it again"
+    return ""
 
 
 def _digest(source: Path | bytes) -> str:

@@ -95,6 +95,16 @@ def test_live_photo_is_one_item_but_a_long_video_of_the_same_name_is_its_own(ing
     assert collection.search("a cup of coffee").hits[0].fields["motion_path"].endswith("B002.MOV")
 
 
+def test_video_that_is_cut_off_is_searched_and_says_where_it_breaks_off(ingest, collection, folder):
+    data = (folder / "A001.mkv").read_bytes()
+    (folder / "A001.mkv").write_bytes(data[: len(data) // 2])
+    for _ in range(2):
+        [failure] = ingest(folder, exits=1)["failures"]
+        assert 'recording "A001.mkv" breaks off at 0:00:0' in failure["reason"]
+    [hit] = collection.search("a cat", limit=1).hits
+    assert (name_of(hit), list(collection.get(hit.id).errors)) == ("A001.mkv", [failure["reason"]])
+
+
 def test_subtitles_are_found_at_their_moment_and_follow_their_file(ingest, collection, folder):
     (subtitles := folder / "A001.en.srt").write_text("1\n00:00:03,500 --> 00:00:04,500\n<i>Ignition</i> at Baikonur\n")
     assert ingest(folder)["skipped"] == 0

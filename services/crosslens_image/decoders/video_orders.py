@@ -31,3 +31,9 @@ def shots_of(source: Path | bytes, most: int) -> Iterator[tuple[float, float, by
     from crosslens_image.video.shots import frames
 
     return ((shot.start_seconds, shot.end_seconds, shot.jpeg) for shot in frames(source, most))
+
+
+def break_in(source: Path | bytes, seen_seconds: float) -> tuple[float, float] | None:
+    from crosslens_image.video.breaks import find_break
+
+    return find_break(source, seen_seconds)
