@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import cluster, duplicates, indexing, media, page, quality, reweighting, speed, upkeep
+from benchmarks.features import timing
 from benchmarks.learning import products, scale, wikipedia
 from benchmarks.scale import million, soak
 from benchmarks.signals import comparison, ingestion
@@ -12,6 +13,7 @@ from benchmarks.signals import comparison, ingestion
 PARTS = {
     "ingest": speed.ingestion,
     "search": speed.search,
+    "features": timing.features,
     "quality": quality.measure,
     "unchanged": upkeep.unchanged,
     "busy": upkeep.busy,
