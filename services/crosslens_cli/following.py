@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -12,16 +11,16 @@ from typing import NoReturn
 
 import click
 
+from crosslens import names
 from crosslens.as_json import to_dict
 from crosslens.client import Client
 from crosslens.errors import ResourceExhaustedError, UnavailableError
 from crosslens.settings import Settings
 from crosslens.v1.jobs_pb2 import Job, Progress
 from crosslens_cli.session import Session, open_session
-from crosslens_cli.terminal import say, show
+from crosslens_cli.terminal import now_and_then, say, show
 
 _FAILURES_SHOWN = 20
-_LOG_SECONDS = 5
 
 
 def run_job(server: str | None, start: Callable[[Client], Job], as_json: bool) -> Job:
@@ -54,7 +53,7 @@ def report(client: Client, job: Job, as_json: bool) -> None:
     for failure in islice(failures, _FAILURES_SHOWN):
         say(f"{failure.source}: {failure.reason}")
     if (more := job.counts.failed - _FAILURES_SHOWN) > 0:
-        say(f"... and {more:,} more; crosslens jobs show {job.name.removeprefix('jobs/')} lists them all")
+        say(f"... and {more:,} more; crosslens jobs show {names.own_name(job.name)} lists them all")
     show(("Cancelled: " if job.state == Job.STATE_CANCELLED else "") + summary(job))
 
 
@@ -87,10 +86,8 @@ def follow(session: Session, job: Job, *, quietly: bool = False) -> Job:
             return session.client.wait(job, partial(_on_progress, draw))
     except KeyboardInterrupt:
         where = "whenever Crosslens next ingests or serves" if session.embedded else "in the server"
-        say(
-            f"Job {job.name.removeprefix('jobs/')} goes on {where}. "
-            f"To stop it: crosslens jobs cancel {job.name.removeprefix('jobs/')}"
-        )
+        number = names.own_name(job.name)
+        say(f"Job {number} goes on {where}. To stop it: crosslens jobs cancel {number}")
         raise
 
 
@@ -112,12 +109,5 @@ def _bar() -> Iterator[Callable[[Progress], None]]:
 
 @contextmanager
 def _log() -> Iterator[Callable[[Progress], None]]:
-    last = time.monotonic()
-
-    def draw(progress: Progress) -> None:
-        nonlocal last
-        if time.monotonic() - last > _LOG_SECONDS:
-            say(describe(progress))
-            last = time.monotonic()
-
-    yield draw
+    tell = now_and_then()
+    yield lambda progress: tell(describe(progress))

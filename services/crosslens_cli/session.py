@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from crosslens.client import Client
 from crosslens.settings import Settings, own_port
+from crosslens_cli.arguments.options import for_server
 from crosslens_cli.home import Home, Host
-from crosslens_cli.options import for_server
 from crosslens_cli.terminal import say
 
 if TYPE_CHECKING:

@@ -2,19 +2,19 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 import click
+from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from crosslens.fields import Fields, texts_of
-from crosslens.v1.items_pb2 import Item
-from crosslens.v1.jobs_pb2 import Job
-from crosslens.v1.signals_pb2 import Signal
 
 # Control characters in a title or a file name could otherwise drive the terminal or reorder the line.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_LOG_SECONDS = 5
 
 
 def plain(text: str) -> str:
@@ -23,6 +23,19 @@ def plain(text: str) -> str:
 
 def say(text: str) -> None:
     click.echo(plain(text), err=True)
+
+
+def now_and_then() -> Callable[[str], None]:
+    """A `say` for progress where there is no terminal. It drops all but a line every few seconds."""
+    last = time.monotonic()
+
+    def tell(text: str) -> None:
+        nonlocal last
+        if time.monotonic() - last > _LOG_SECONDS:
+            say(text)
+            last = time.monotonic()
+
+    return tell
 
 
 def show(text: str) -> None:
@@ -47,5 +60,12 @@ def local_time(moment: Timestamp) -> str:
     return f"{datetime.fromtimestamp(moment.seconds):%Y-%m-%d %H:%M:%S}"
 
 
-def state_name(resource: Item | Job | Signal) -> str:
-    return str(type(resource).State.Name(resource.state)).removeprefix("STATE_").lower()  # type: ignore[arg-type]
+def enum_word(resource: Message, field: str) -> str:
+    """`running` for a field that holds STATE_RUNNING."""
+    values = resource.DESCRIPTOR.fields_by_name[field].enum_type
+    assert values
+    return str(values.values_by_number[getattr(resource, field)].name).partition("_")[2].lower()
+
+
+def state_name(resource: Message) -> str:
+    return enum_word(resource, "state")

@@ -1,1 +1,1 @@
-"""One file per command, and their group. Each is a client of the public API."""
+"""The commands, by what they are for, and their group. Each is a client of the public API."""

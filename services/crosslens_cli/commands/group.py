@@ -1,54 +1,52 @@
 """The group of all commands."""
 
+from pkgutil import resolve_name
+
 import click
 
-from crosslens_cli import options
-from crosslens_cli.commands.collections import collections
-from crosslens_cli.commands.concepts import concepts
-from crosslens_cli.commands.doctor import doctor
-from crosslens_cli.commands.duplicates import duplicates
-from crosslens_cli.commands.eval import evaluate
-from crosslens_cli.commands.ingest import ingest
-from crosslens_cli.commands.items import items
-from crosslens_cli.commands.jobs import jobs
-from crosslens_cli.commands.keys import keys
-from crosslens_cli.commands.maintenance import backup, check, restore
-from crosslens_cli.commands.search import related, search, suggest
-from crosslens_cli.commands.serve import serve
-from crosslens_cli.commands.service import service
-from crosslens_cli.commands.signals import signals
-from crosslens_cli.commands.taggers import cluster, fill, tag, taggers
-from crosslens_cli.commands.tune import tune
+from crosslens_cli.arguments import options
+
+_COMMANDS = {
+    "ingest": "contents.ingest:ingest",
+    "items": "contents.items:items",
+    "collections": "contents.collections:collections",
+    "jobs": "contents.jobs:jobs",
+    "duplicates": "contents.duplicates:duplicates",
+    "search": "searching.search:search",
+    "suggest": "searching.terms:suggest",
+    "related": "searching.terms:related",
+    "signals": "searching.signals:signals",
+    "eval": "searching.eval:evaluate",
+    "tune": "searching.tune:tune",
+    "concepts": "tagging.concepts:concepts",
+    "fill": "tagging.taggers:fill",
+    "tag": "tagging.taggers:tag",
+    "cluster": "tagging.taggers:cluster",
+    "taggers": "tagging.taggers:taggers",
+    "serve": "operating.serve:serve",
+    "service": "operating.service:service",
+    "keys": "operating.keys:keys",
+    "doctor": "operating.doctor:doctor",
+    "check": "operating.maintenance:check",
+    "backup": "operating.maintenance:backup",
+    "restore": "operating.maintenance:restore",
+}
 
 
-@click.group(
-    commands=[
-        ingest,
-        search,
-        suggest,
-        related,
-        serve,
-        service,
-        evaluate,
-        tune,
-        signals,
-        concepts,
-        fill,
-        tag,
-        cluster,
-        taggers,
-        duplicates,
-        collections,
-        items,
-        jobs,
-        keys,
-        doctor,
-        check,
-        backup,
-        restore,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+class _LazyGroup(click.Group):
+    """Imports only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For a name that is misspelt, click suggests from those that are loaded.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            self.add_command(resolve_name(f"{__package__}.{_COMMANDS[name]}"), name)
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="crosslens")
 @options.server
 def crosslens(server: str | None) -> None:

@@ -1,10 +1,10 @@
-"""What `eval` and `tune` both take. It imports nothing heavy, since every command loads it."""
+"""What `eval` and `tune` both take. It imports nothing heavy, since `crosslens --help` loads it."""
 
 from pathlib import Path
 
 import click
 
-from crosslens_cli.options import Command
+from crosslens_cli.arguments.options import Command
 
 _folder = click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 _collection = click.option(

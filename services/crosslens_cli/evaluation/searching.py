@@ -12,12 +12,11 @@ from crosslens.client import CollectionClient
 from crosslens.errors import InvalidArgumentError, ResourceExhaustedError
 from crosslens.v1.search_pb2 import Hit
 from crosslens_cli.evaluation.judged.queries import Query
-from crosslens_cli.terminal import say
+from crosslens_cli.terminal import now_and_then
 
 Answer = TypeVar("Answer")
 
 _AT_ONCE = 4
-_LOG_SECONDS = 5
 
 
 def search(collection: CollectionClient, query: Query, **options: Any) -> Sequence[Hit]:
@@ -48,9 +47,7 @@ def _with_progress(answers: Iterable[Answer], total: int) -> Iterator[Answer]:
         with click.progressbar(answers, total, label="Searching", show_pos=True, file=sys.stderr) as bar:
             yield from bar
         return
-    told = time.monotonic()
+    tell = now_and_then()
     for done, answer in enumerate(answers, 1):
-        if time.monotonic() - told > _LOG_SECONDS:
-            say(f"{done:,}/{total:,} queries")
-            told = time.monotonic()
+        tell(f"{done:,}/{total:,} queries")
         yield answer

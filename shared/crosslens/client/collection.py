@@ -2,21 +2,19 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 import grpc
 
 from crosslens import limits, names
 from crosslens.client.batches import Batches
 from crosslens.client.concepts import ConceptsClient
-from crosslens.client.contents import PictureFile, Vectors, as_vectors, bytes_of
+from crosslens.client.contents import PictureFile, Vectors, as_vectors, bytes_of, location_of
 from crosslens.client.duplicates import DuplicatesClient
 from crosslens.client.lists import listed
 from crosslens.client.pages import pages
 from crosslens.client.signals import SignalsClient
 from crosslens.client.taggers import TaggersClient
 from crosslens.fields import Fields, to_struct
-from crosslens.locations import is_url
 from crosslens.v1 import items_pb2 as messages
 from crosslens.v1.collections_pb2 import ChangeModelRequest, Tuning, UpdateTuningRequest, UpdateTuningResponse
 from crosslens.v1.collections_pb2_grpc import CollectionServiceStub
@@ -157,14 +155,14 @@ class CollectionClient:
         """Start a job on folders, catalogues and shops that the server can read. `Client.wait` follows it."""
         request = IngestRequest(
             collection=self.name,
-            sources=map(_absolute, sources),
+            sources=map(location_of, sources),
             signals=listed(signals),
             columns=columns,
             exclude=listed(exclude),
             forget=forget,
             prune=prune,
             confirm_prune=confirm_prune,
-            moved_from=_absolute(moved_from) if moved_from else "",
+            moved_from=location_of(moved_from) if moved_from else "",
             no_retry=no_retry,
             crawl_rate=crawl_rate,
         )
@@ -234,7 +232,3 @@ class CollectionClient:
 
     def _name(self, id: str) -> str:
         return names.item_name(self.name, id)
-
-
-def _absolute(path: str | os.PathLike[str]) -> str:
-    return path if isinstance(path, str) and is_url(path) else str(Path(path).expanduser().absolute())

@@ -1,12 +1,11 @@
 """The client's methods for one collection's duplicates."""
 
 from collections.abc import Iterable, Iterator
-from os import PathLike
-from pathlib import Path
 
 import grpc
 
 from crosslens import names
+from crosslens.client.contents import PictureFile, bytes_of
 from crosslens.client.lists import listed
 from crosslens.client.pages import pages
 from crosslens.v1 import duplicates_pb2 as messages
@@ -27,10 +26,9 @@ class DuplicatesClient:
         groups = [group for page in (first, *rest) for group in page.groups]
         return Duplicates(groups=groups, total=len(groups), notices=first.notices)
 
-    def of_image(self, image: bytes | str | PathLike[str]) -> Duplicates:
+    def of_image(self, image: PictureFile) -> Duplicates:
         """The copies of a picture file, given as its bytes or its path."""
-        data = image if isinstance(image, bytes) else Path(image).expanduser().read_bytes()
-        return self._stub.FindCopies(messages.FindCopiesRequest(parent=self._collection, image=data))
+        return self._stub.FindCopies(messages.FindCopiesRequest(parent=self._collection, image=bytes_of(image)))
 
     def of_item(self, id: str) -> Duplicates:
         return self._stub.FindCopies(messages.FindCopiesRequest(parent=self._collection, item=id))

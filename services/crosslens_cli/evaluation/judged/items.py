@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from crosslens import names
 from crosslens.client import Client
 from crosslens.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
 from crosslens.settings import DEFAULT_COLLECTION
@@ -27,7 +28,7 @@ def ingest_items(session: Session, folder: Path, items: Path | None, signals: Se
         say(notice)
     if job.state != Job.STATE_FINISHED:
         raise FailedPreconditionError(f"the ingest of {catalogue} did not finish; run this again")
-    say(summary(job) + f"; crosslens jobs show {job.name.removeprefix('jobs/')} says why" * bool(job.counts.failed))
+    say(summary(job) + f"; crosslens jobs show {names.own_name(job.name)} says why" * bool(job.counts.failed))
     return name
 
 

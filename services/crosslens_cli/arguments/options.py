@@ -6,13 +6,18 @@ from typing import TypeVar
 
 import click
 
-from crosslens.methods.steps import normal_name
 from crosslens.settings import DEFAULT_COLLECTION
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+TEXT_FILE = click.File(encoding="utf-8-sig")
+
 
 def _split(_context: click.Context, _parameter: click.Parameter, value: str) -> list[str]:
+    if not value:
+        return []
+    from crosslens.methods.steps import normal_name  # It loads the table of stages, which few searches need.
+
     return [normal_name(name.strip()) for name in value.split(",") if name.strip()]
 
 
@@ -52,12 +57,23 @@ def for_server(name: str) -> str | None:
     return given or os.environ.get(f"CROSSLENS_{name.upper()}")
 
 
+def on_this_machine() -> None:
+    """Refuses a `--server` that stands before a command that works on files."""
+    if click.get_current_context().find_root().params.get("server"):
+        raise click.UsageError("run this command where the server or the cluster's index is, without --server")
+
+
 collection = click.option("-c", "--collection", default=DEFAULT_COLLECTION, show_default=True, metavar="NAME")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 
 
 def signals(help: str) -> Callable[[Command], Command]:
     return click.option("--signals", default="", metavar="A,B", callback=_split, help=help)
+
+
+def learning_signals(command: Command) -> Command:
+    return signals("Go by these signals, in place of words and every dense one.")(command)
 
 
 def several(

@@ -8,7 +8,7 @@ from crosslens import names
 from crosslens.as_json import to_dict, to_json
 from crosslens.client import Client
 from crosslens.v1.jobs_pb2 import Job, ListJobsResponse
-from crosslens_cli import options
+from crosslens_cli.arguments import options
 from crosslens_cli.following import describe, exit_after, run_job, summary
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import local_time, say, show_table, state_name
@@ -94,6 +94,6 @@ _HEADINGS = ("job", "collection", "started", "state", "progress", "counts")
 
 
 def _row(job: Job) -> tuple[str, ...]:
-    number, collection = job.name.removeprefix("jobs/"), job.collection.removeprefix("collections/")
+    number, collection = names.own_name(job.name), names.own_name(job.collection)
     state = state_name(job) if job.done else "unfinished"  # It runs only while some command ingests or serves.
     return number, collection, local_time(job.create_time), state, describe(job.progress), summary(job)

@@ -6,11 +6,12 @@ from typing import Any, TextIO
 
 import click
 
+from crosslens import names
 from crosslens.as_json import to_json
 from crosslens.v1.collections_pb2 import Collection, ListCollectionsResponse, Source, Tuning
-from crosslens_cli import options
+from crosslens_cli.arguments import options
+from crosslens_cli.arguments.query_options import named_number
 from crosslens_cli.following import exit_after, follow, run_job
-from crosslens_cli.query_options import named_number
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import local_time, say, show_table
 
@@ -30,7 +31,10 @@ def list_(as_json: bool, server: str | None) -> None:
         if as_json:
             click.echo(to_json(ListCollectionsResponse(collections=found)))
         else:
-            rows = [(_id(each), f"{each.item_count:,}", ",".join(each.signals), each.model) for each in found]
+            rows = [
+                (names.own_name(each.name), f"{each.item_count:,}", ",".join(each.signals), each.model)
+                for each in found
+            ]
             show_table([("name", "items", "signals", "model"), *rows])
 
 
@@ -68,7 +72,7 @@ def change_model(name: str, model: str, as_json: bool, server: str | None) -> No
 
 @collections.command()
 @click.argument("name")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@options.yes
 @options.server
 def delete(name: str, yes: bool, server: str | None) -> None:
     """Delete a collection with its items and jobs. Its folders and catalogues are not touched."""
@@ -85,7 +89,7 @@ def delete(name: str, yes: bool, server: str | None) -> None:
 @options.several("--weight", "weights", "SIGNAL=N", named_number, "How much a signal counts, 1 being usual.")
 @options.several("--field-weight", "field_weights", "FIELD=N", named_number, "How much a field's words count, or 0.")
 @click.option("--language", help="The language to stem words by, such as german, or none.")
-@click.option("--synonyms", type=click.File(encoding="utf-8-sig"), help="A file with a set on each line: sofa, couch.")
+@click.option("--synonyms", type=options.TEXT_FILE, help="A file with a set on each line: sofa, couch.")
 @click.option("--wordnet/--no-wordnet", default=None, help="Whether to use WordNet's synonyms.")
 @click.option("--reset", is_flag=True, help="Go back to the defaults in all that is not given here.")
 @options.as_json
@@ -120,17 +124,13 @@ def _tuning(tuning: Tuning) -> Iterator[tuple[str, str]]:
         yield "wordnet", "on" if tuning.wordnet else "off"
 
 
-def _id(collection: Collection) -> str:
-    return collection.name.removeprefix("collections/")
-
-
 def _show(collection: Collection, as_json: bool) -> None:
     if as_json:
         click.echo(to_json(collection))
         return
     show_table(
         [
-            ("name", _id(collection)),
+            ("name", names.own_name(collection.name)),
             ("items", f"{collection.item_count:,}"),
             ("pending", f"{collection.pending_count:,}"),
             ("signals", ",".join(collection.signals)),

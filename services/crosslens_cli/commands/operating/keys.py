@@ -2,11 +2,12 @@
 
 import click
 
+from crosslens import names
 from crosslens.as_json import to_json
 from crosslens.v1.keys_pb2 import Key, ListKeysResponse
-from crosslens_cli import options
+from crosslens_cli.arguments import options
 from crosslens_cli.session import open_session
-from crosslens_cli.terminal import local_time, say, show, show_table
+from crosslens_cli.terminal import enum_word, local_time, say, show, show_table
 
 
 @click.group()
@@ -15,10 +16,10 @@ def keys() -> None:
 
 
 def _field_names(_context: click.Context, _parameter: click.Parameter, value: str | None) -> list[str]:
-    names = [name.strip() for name in (value or "").split(",") if name.strip()]
-    if value is not None and not names:
+    fields = [name.strip() for name in (value or "").split(",") if name.strip()]
+    if value is not None and not fields:
         raise click.BadParameter("name at least one field, or leave the option out to show all")
-    return names
+    return fields
 
 
 @keys.command()
@@ -84,7 +85,7 @@ def delete(name: str, server: str | None) -> None:
 
 
 def _row(key: Key) -> tuple[str, ...]:
-    role = Key.Role.Name(key.role).removeprefix("ROLE_").lower()
+    role = enum_word(key, "role")
     limits = {
         "fields": ",".join(key.fields),
         "filter": key.filter,
@@ -92,8 +93,8 @@ def _row(key: Key) -> tuple[str, ...]:
         "calls a minute": key.calls_per_minute,
     }
     listed = "; ".join(f"{name} {value}" for name, value in limits.items() if value)
-    return key.name.removeprefix("keys/"), role, _collections(key), local_time(key.create_time), listed
+    return names.own_name(key.name), role, _collections(key), local_time(key.create_time), listed
 
 
 def _collections(key: Key) -> str:
-    return ",".join(name.removeprefix("collections/") for name in key.collections) or "all collections"
+    return ",".join(names.own_name(name) for name in key.collections) or "all collections"

@@ -7,8 +7,8 @@ from crosslens import names
 from crosslens.as_json import to_json
 from crosslens.fields import from_struct
 from crosslens.v1.duplicates_pb2 import DuplicateGroup, ListDismissalsResponse
-from crosslens_cli import options
-from crosslens_cli.query_options import picture_clause
+from crosslens_cli.arguments import options
+from crosslens_cli.arguments.query_options import picture_clause
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import label, say, show, show_table
 

@@ -10,7 +10,7 @@ import click
 
 from crosslens.client import Tuning
 from crosslens.errors import InvalidArgumentError
-from crosslens_cli import options
+from crosslens_cli.arguments import options
 from crosslens_cli.evaluation.options import check_target, judged
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import show, show_table
@@ -41,7 +41,7 @@ def tune(
 
     FOLDER is as for eval. The weights are saved only if they gain on queries that they were not learnt from.
     """
-    # Imported here, so that the other commands start without NumPy.
+    # Imported here, so that `crosslens --help` starts without NumPy.
     from crosslens_cli.evaluation.judged.folder import answerable, read_folder
     from crosslens_cli.evaluation.judged.items import ingest_items
     from crosslens_cli.evaluation.learning.candidates import collect_candidates

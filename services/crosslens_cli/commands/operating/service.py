@@ -13,7 +13,7 @@ from crosslens.errors import FailedPreconditionError, UnavailableError
 from crosslens.settings import PRIVATE_PORTS, Settings, own_port
 from crosslens.telemetry.logs import start_logging
 from crosslens.wiring.rpc.addresses import host_and_port
-from crosslens_cli import serving
+from crosslens_cli.commands.operating import serving
 from crosslens_cli.home import Home
 
 logger = logging.getLogger(__name__)

@@ -1,21 +1,19 @@
 """crosslens signals"""
 
-from collections.abc import Callable
 from itertools import groupby, islice
 from typing import Any, TextIO
 
 import click
 
+from crosslens import names
 from crosslens.as_json import to_json
-from crosslens.client import Client
 from crosslens.errors import CrosslensError
 from crosslens.methods.steps import normal_name
 from crosslens.signals.descriptions import methods
-from crosslens.v1.jobs_pb2 import Job
 from crosslens.v1.signals_pb2 import ListMethodsResponse, ListSignalsResponse, ListTopicsResponse, Signal
-from crosslens_cli import options
+from crosslens_cli.arguments import options
+from crosslens_cli.arguments.json_lines import read_lines
 from crosslens_cli.following import exit_after, run_job
-from crosslens_cli.json_lines import read_lines
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import say, show, show_table, state_name
 
@@ -80,7 +78,7 @@ def list_(collection: str, as_json: bool, server: str | None) -> None:
     show_table([("signal", "version", "state", "stages"), *map(_row, found)])
     for each in found:
         if each.problem:
-            say(f"{each.name.rpartition('/')[2]}: {each.problem}")
+            say(f"{names.own_name(each.name)}: {each.problem}")
 
 
 @signals.command()
@@ -94,7 +92,9 @@ def add(name: str, stages: tuple[str, ...], collection: str, as_json: bool, serv
 
     With stages, NAME is yours to choose. They may begin with a signal, as in: add tiny vlad pq:64
     """
-    _build(server, lambda client: client.collection(collection).signals.add(name, " ".join(stages)), as_json)
+    exit_after(
+        run_job(server, lambda client: client.collection(collection).signals.add(name, " ".join(stages)), as_json)
+    )
 
 
 @signals.command()
@@ -104,7 +104,7 @@ def add(name: str, stages: tuple[str, ...], collection: str, as_json: bool, serv
 @options.server
 def train(name: str, collection: str, as_json: bool, server: str | None) -> None:
     """Train a signal again, on the items that are there now. Searches use the old version until it is done."""
-    _build(server, lambda client: client.collection(collection).signals.train(name), as_json)
+    exit_after(run_job(server, lambda client: client.collection(collection).signals.train(name), as_json))
 
 
 @signals.command()
@@ -136,7 +136,7 @@ def topics(name: str, collection: str, as_json: bool, server: str | None) -> Non
 
 @signals.command("import")
 @_name
-@click.argument("file", type=click.File(encoding="utf-8-sig"))
+@click.argument("file", type=options.TEXT_FILE)
 @options.collection
 @options.server
 def import_(name: str, file: TextIO, collection: str, server: str | None) -> None:
@@ -160,9 +160,5 @@ def _vector_row(row: Any) -> tuple[str, list[float]]:
     return str(row["id"]), [float(each) for each in row["vector"]]
 
 
-def _build(server: str | None, start: Callable[[Client], Job], as_json: bool) -> None:
-    exit_after(run_job(server, start, as_json))
-
-
 def _row(signal: Signal) -> tuple[str, int, str, str]:
-    return signal.name.rpartition("/")[2], signal.version, state_name(signal), " ".join(signal.stages)
+    return names.own_name(signal.name), signal.version, state_name(signal), " ".join(signal.stages)

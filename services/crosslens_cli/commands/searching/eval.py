@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from crosslens.errors import InvalidArgumentError
-from crosslens_cli import options
+from crosslens_cli.arguments import options
 from crosslens_cli.evaluation.options import check_target, judged
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import say
@@ -38,7 +38,7 @@ def evaluate(
 
     FOLDER holds queries.jsonl and qrels.txt. Without -c, its items.csv is ingested into a collection named after it.
     """
-    # Imported here, so that the other commands start without NumPy.
+    # Imported here, so that `crosslens --help` starts without NumPy.
     from crosslens_cli.evaluation.judged.folder import answerable, read_folder
     from crosslens_cli.evaluation.judged.items import ingest_items
     from crosslens_cli.evaluation.outputs import make_folder, write_outputs

@@ -8,14 +8,14 @@ import click
 from crosslens import names
 from crosslens.as_json import to_json
 from crosslens.client.taggers import TaggersClient
+from crosslens.methods.classifiers import CLASSIFIER_NAMES
 from crosslens.v1.jobs_pb2 import Job
 from crosslens.v1.taggers_pb2 import ListTaggersResponse, Tagger
-from crosslens_cli import options
-from crosslens_cli.lessons import finish, show_lesson
+from crosslens_cli.arguments import options
+from crosslens_cli.commands.tagging.lessons import finish, show_lesson
 from crosslens_cli.session import open_session
-from crosslens_cli.terminal import say, show_table
+from crosslens_cli.terminal import enum_word, say, show_table
 
-_signals = options.signals("Go by these signals, in place of words and every dense one.")
 _min_confidence = click.option(
     "--min-confidence", type=float, default=0, metavar="0..1", help="Leave out what is less sure."
 )
@@ -27,10 +27,10 @@ _min_confidence = click.option(
     "--classifier",
     default="",
     metavar="NAME",
-    help="neighbours, fisher, svm or boosting, in place of the best by cross-validation.",
+    help=f"One of {', '.join(CLASSIFIER_NAMES)}, in place of the best by cross-validation.",
 )
 @_min_confidence
-@_signals
+@options.learning_signals
 @options.collection
 @options.as_json
 @options.server
@@ -60,9 +60,7 @@ def fill(
 
 @click.command()
 @click.argument("words", nargs=-1)
-@click.option(
-    "--from", "file", type=click.File(encoding="utf-8-sig"), help="A file with a word or phrase on each line."
-)
+@click.option("--from", "file", type=options.TEXT_FILE, help="A file with a word or phrase on each line.")
 @click.option(
     "--neighbours", is_flag=True, help="In place of words, take the values that similar items have in the field."
 )
@@ -102,7 +100,7 @@ def tag(
 @click.command()
 @click.option("--count", type=int, default=0, metavar="N", help="How many clusters, in place of what suits the size.")
 @click.option("--field", default="cluster", show_default=True, metavar="NAME")
-@_signals
+@options.learning_signals
 @options.collection
 @options.as_json
 @options.server
@@ -157,5 +155,4 @@ def _learn(
 
 
 def _row(tagger: Tagger) -> tuple[str, str, str]:
-    method = Tagger.Method.Name(tagger.method).removeprefix("METHOD_").lower()
-    return names.own_name(tagger.name), method, f"{tagger.lesson.tagged:,}"
+    return names.own_name(tagger.name), enum_word(tagger, "method"), f"{tagger.lesson.tagged:,}"

@@ -11,22 +11,17 @@ from google.protobuf.empty_pb2 import Empty
 from crosslens import names
 from crosslens.internal.v1.maintenance_pb2 import BackupRequest
 from crosslens.internal.v1.maintenance_pb2_grpc import MaintenanceServiceStub
-from crosslens_cli import options
+from crosslens_cli.arguments import options
 from crosslens_cli.following import follow
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import say, show
-
-
-def on_this_machine() -> None:
-    if click.get_current_context().find_root().params.get("server"):
-        raise click.UsageError("run this command where the server or the cluster's index is, without --server")
 
 
 @click.command()
 @options.as_json
 def check(as_json: bool) -> None:
     """Verify everything in the home, and repair what can be. It exits with 1 if something cannot."""
-    on_this_machine()
+    options.on_this_machine()
     with open_session(None, at_index=True) as session:
         report = MaintenanceServiceStub(session.client.channel).Check(Empty())
         for job in report.jobs:
@@ -51,7 +46,7 @@ def check(as_json: bool) -> None:
 @options.collection
 def backup(file: Path, collection: str) -> None:
     """Write a collection to FILE, with its vectors, thumbnails and uploads. It works while serving."""
-    on_this_machine()
+    options.on_this_machine()
     if file.exists() and _collection_in(file) != collection:
         raise click.BadParameter(f'{file} exists, and is not a backup of "{collection}"', param_hint="FILE")
     with open_session(None, at_index=True) as session:
@@ -65,13 +60,13 @@ def backup(file: Path, collection: str) -> None:
 @click.option("-c", "--collection", metavar="NAME", help="The new collection's name, in place of the one in the file.")
 def restore(file: str, collection: str | None) -> None:
     """Make a new collection from a backup."""
-    on_this_machine()
+    options.on_this_machine()
     with open_session(None, at_index=True) as session:
         request = BackupRequest(collection=names.collection_name(collection) if collection else "", path=file)
         restored = MaintenanceServiceStub(session.client.channel).Restore(request)
         if restored.HasField("job"):
             follow(session, restored.job)
-        name = restored.collection.name.removeprefix("collections/")
+        name = names.own_name(restored.collection.name)
         say(f'Restored "{name}", with {session.client.get_collection(name).item_count:,} items.')
 
 

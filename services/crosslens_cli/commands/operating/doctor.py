@@ -19,8 +19,7 @@ from crosslens.internal.v1.maintenance_pb2 import Diagnosis
 from crosslens.internal.v1.maintenance_pb2_grpc import MaintenanceServiceStub
 from crosslens.settings import Settings
 from crosslens.telemetry.findings import Finding, finding
-from crosslens_cli import options
-from crosslens_cli.commands.maintenance import on_this_machine
+from crosslens_cli.arguments import options
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import show_table
 
@@ -31,7 +30,7 @@ _PATIENCE_SECONDS = 20
 @options.as_json
 def doctor(as_json: bool) -> None:
     """Say whether all that Crosslens needs is in order, here or in its cluster. It exits with 1 if not."""
-    on_this_machine()
+    options.on_this_machine()
     findings = [finding("install", _install), finding("model", _model)]
     try:
         settings = Settings.from_environment()

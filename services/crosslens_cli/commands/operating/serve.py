@@ -14,7 +14,7 @@ import click
 from crosslens.errors import FailedPreconditionError
 from crosslens.settings import Settings
 from crosslens.wiring.rpc.addresses import is_loopback
-from crosslens_cli import serving
+from crosslens_cli.commands.operating import serving
 from crosslens_cli.home import Home, Host
 from crosslens_cli.session import hosting
 from crosslens_cli.terminal import say

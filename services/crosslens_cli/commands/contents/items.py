@@ -5,7 +5,7 @@ import click
 from crosslens.as_json import to_json
 from crosslens.fields import from_struct
 from crosslens.v1.items_pb2 import ListItemsResponse
-from crosslens_cli import options
+from crosslens_cli.arguments import options
 from crosslens_cli.following import exit_after, run_job
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import label, say, show_table, state_name

@@ -9,10 +9,10 @@ import click
 
 from crosslens.client import Client
 from crosslens.v1.jobs_pb2 import Job
-from crosslens_cli import options
+from crosslens_cli.arguments import options
+from crosslens_cli.commands.contents.watching import keep_watching
 from crosslens_cli.following import exit_after, run_job
 from crosslens_cli.terminal import say
-from crosslens_cli.watching import keep_watching
 
 
 def _roles(_context: click.Context, _parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from crosslens.settings import DEFAULT_GRPC_PORT, DEFAULT_HTTP_PORT, Settings, parse_networks, parse_roots
-from crosslens_cli.options import Command
+from crosslens_cli.arguments.options import Command
 
 if TYPE_CHECKING:
     from crosslens_cli.launcher import Launcher

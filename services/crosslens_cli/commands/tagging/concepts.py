@@ -13,10 +13,10 @@ from crosslens.client.concepts import ConceptsClient
 from crosslens.errors import NotFoundError
 from crosslens.fields import from_struct
 from crosslens.v1.concepts_pb2 import Concept, Label, ListConceptsResponse, ListQuestionsResponse
-from crosslens_cli import options
-from crosslens_cli.json_lines import read_lines
-from crosslens_cli.lessons import finish, show_lesson
-from crosslens_cli.options import several
+from crosslens_cli.arguments import options
+from crosslens_cli.arguments.json_lines import read_lines
+from crosslens_cli.arguments.options import several
+from crosslens_cli.commands.tagging.lessons import finish, show_lesson
 from crosslens_cli.session import Session, open_session
 from crosslens_cli.terminal import label as item_label
 from crosslens_cli.terminal import plain, say, show_table
@@ -103,7 +103,7 @@ def label(name: str, collection: str, as_json: bool, server: str | None, **ids: 
 
 @concepts.command()
 @_name
-@options.signals("Go by these signals, in place of words and every dense one.")
+@options.learning_signals
 @options.collection
 @options.as_json
 @options.server
@@ -129,7 +129,7 @@ def export(wanted: tuple[str, ...], collection: str, server: str | None) -> None
 
 
 @concepts.command("import")
-@click.argument("file", type=click.File(encoding="utf-8-sig"))
+@click.argument("file", type=options.TEXT_FILE)
 @options.collection
 @options.server
 def import_(file: TextIO, collection: str, server: str | None) -> None:
@@ -143,7 +143,7 @@ def import_(file: TextIO, collection: str, server: str | None) -> None:
 
 @concepts.command()
 @_name
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@options.yes
 @options.collection
 @options.server
 def delete(name: str, yes: bool, collection: str, server: str | None) -> None:

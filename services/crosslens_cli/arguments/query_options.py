@@ -8,6 +8,10 @@ import click
 from crosslens import limits
 from crosslens.v1.search_pb2 import Boost, Clause
 
+filter_ = click.option(
+    "--filter", default="", metavar="EXPR", help="Only items that match, as in 'colour:red AND price:<50'."
+)
+
 
 def picture_clause(file: str, weight: float | None = None) -> Clause:
     try:

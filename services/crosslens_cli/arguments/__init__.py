@@ -1,0 +1,1 @@
+"""Reads what is given on the command line, and the files that it names."""

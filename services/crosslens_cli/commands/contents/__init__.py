@@ -1,0 +1,1 @@
+"""Fills collections, and looks after what is in them."""

@@ -1,0 +1,1 @@
+"""Runs Crosslens, guards it, and keeps it in order."""

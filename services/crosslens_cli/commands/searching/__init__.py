@@ -1,0 +1,1 @@
+"""Searches, and sets and measures how they rank."""

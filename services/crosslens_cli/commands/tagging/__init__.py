@@ -1,0 +1,1 @@
+"""Teaches Crosslens to give items values of a field."""
