@@ -12,7 +12,7 @@ from crosslens.signals.stored import stored_vectors
 from crosslens.tensors import pack, values_of
 from crosslens.wiring.rpc.peers import Peers
 from crosslens_ranking.feedback.learner import Learner
-from crosslens_ranking.views import read_vectors
+from crosslens_ranking.stored import read_vectors
 
 _BACKGROUND = 1024
 _SECONDS_KEPT = 600

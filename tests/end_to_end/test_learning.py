@@ -12,6 +12,7 @@ from PIL import Image
 from crosslens.client import new_item
 from crosslens.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
 from crosslens.fields import from_struct
+from crosslens.v1.taggers_pb2 import Tagger
 from tests.product import COMMAND, photo
 from tests.scenes import as_jpeg
 
@@ -274,3 +275,18 @@ def test_concept_joins_those_that_an_item_was_given(client, zoo):
 def test_only_vector_of_a_collection_scores_about_zero(collection):
     collection.put(new_item("one", vectors={"clicks": [1, 2, 3]}))
     assert abs(collection.search(vectors={"clicks": [1, 1, 0]}).hits[0].score) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("tagger", "message"),
+    [
+        (Tagger(classifier="forest"), "choose from svm, fisher, neighbours, boosting"),
+        (Tagger(method=Tagger.METHOD_CLUSTERS, clusters=201), "201 is not between 2 and 200"),
+        (Tagger(method=Tagger.METHOD_WORDS, words=[" "]), "give 1 to 1,000"),
+        (Tagger(method=Tagger.METHOD_WORDS, words=map(str, range(1001))), "give 1 to 1,000"),
+    ],
+)
+def test_tagger_that_cannot_be_made_is_refused(client, name, tagger, message):
+    client.create_collection(name)
+    with pytest.raises(InvalidArgumentError, match=message):
+        client.collection(name).taggers.put("kind", tagger)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from crosslens import limits, names
 from crosslens.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
 from crosslens.internal.v1.records_pb2 import CollectionSettings
+from crosslens.methods.classifiers import CLASSIFIER_NAMES
 from crosslens.records import CONCEPTS, INFERRED
 from crosslens.signals.checks import check_in_use
 from crosslens.signals.stored import signals_in_use, views_of
@@ -20,7 +21,6 @@ from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.work import building, tagging
 from crosslens_index.state import State
 
-_CLASSIFIERS = ("neighbours", "fisher", "svm", "boosting")
 _LONGEST_WORD = 100
 
 
@@ -91,8 +91,8 @@ def _checked(given: Tagger, settings: CollectionSettings) -> Tagger:
     for option, method in owners.items():
         if getattr(tagger, option) and tagger.method != method:
             raise InvalidArgumentError(f"tagger.{option}", f"it goes only with {Tagger.Method.Name(method)}")
-    if tagger.classifier not in ("", *_CLASSIFIERS):
-        raise InvalidArgumentError("tagger.classifier", f"choose from {', '.join(_CLASSIFIERS)}")
+    if tagger.classifier not in ("", *CLASSIFIER_NAMES):
+        raise InvalidArgumentError("tagger.classifier", f"choose from {', '.join(CLASSIFIER_NAMES)}")
     if tagger.clusters and not 2 <= tagger.clusters <= limits.CLUSTERS:
         raise InvalidArgumentError("tagger.clusters", f"{tagger.clusters} is not between 2 and {limits.CLUSTERS}")
     if not 0 <= tagger.min_confidence <= 1:

@@ -16,14 +16,14 @@ from crosslens.internal.v1.duplicates_pb2 import Comparisons
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.priority import be_nice
 from crosslens.wiring.service import Context
-from crosslens.wiring.storage.blobs import comparisons_key, content_key
+from crosslens.wiring.storage.blobs import comparisons_key
 from crosslens_ranking.duplicates.alignment import Picture
 from crosslens_ranking.duplicates.colours import alike_in_colour, colours_of
 from crosslens_ranking.duplicates.entries import Entry
 from crosslens_ranking.duplicates.groups import Links
 from crosslens_ranking.duplicates.neighbours import candidate_pairs, side_by_side
 from crosslens_ranking.duplicates.verdicts import verdict
-from crosslens_ranking.views import read_vectors
+from crosslens_ranking.stored import read_thumbnail, read_vectors
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -40,7 +40,6 @@ class Comparer:
         """`pause` is called between small steps, and may raise to end the work."""
         self._context, self._settings, self._vector, self._pause = context, settings, vector, pause
         self._key = comparisons_key(settings.id)
-        self._picture = lru_cache(_PICTURES_KEPT)(lambda digest: Picture.of(self._thumbnail(digest)))
 
     def links(self, entries: Iterable[Entry]) -> Links:
         """Two pictures are aligned once, however the collection changes and even if a run is cut short."""
@@ -51,10 +50,16 @@ class Comparer:
         cosines = self._candidates({entry.digest: entry.id for entry in entries if entry.is_picture})
         links = {pair: kind for pair, kind in known.items() if pair in cosines}
         pairs = self._alike_in_colour(sorted(cosines.keys() - links.keys()))
+        picture = lru_cache(_PICTURES_KEPT)(lambda digest: Picture.of(self._thumbnail(digest)))
         generation = None
 
         def judge(some: list[tuple[str, str]]) -> Links:
-            return {pair: self._verdict(*pair, cosines[pair]) for pair in some}
+            kinds = {}
+            for pair in some:
+                self._pause()
+                first, second = map(picture, pair)
+                kinds[pair] = verdict(first, second, cosines[pair]) if first and second else ""
+            return kinds
 
         try:
             for _, kinds in self._each(judge, side_by_side(pairs)):
@@ -63,16 +68,6 @@ class Comparer:
         finally:
             self._save(links, generation)
         return links
-
-    def verdicts(self, jpeg: bytes | None, cosines: Mapping[str, float]) -> dict[str, str]:
-        """What a picture is to some of the collection's, by their digests."""
-        picture, colours = Picture.of(jpeg), colours_of(jpeg)
-        return {
-            digest: verdict(picture, other, cosine)
-            for digest, cosine in cosines.items()
-            if picture and alike_in_colour(colours, colours_of(self._thumbnail(digest)))
-            if (other := self._picture(digest))
-        }
 
     def _candidates(self, items: Mapping[str, str]) -> dict[tuple[str, str], float]:
         """`items` has one item for each digest. Their vectors wait on disk, since they outweigh all the rest."""
@@ -94,11 +89,6 @@ class Comparer:
         colours = dict(self._each(lambda digest: colours_of(self._thumbnail(digest)), digests))
         return [(a, b) for a, b in pairs if alike_in_colour(colours[a], colours[b])]
 
-    def _verdict(self, first: str, second: str, cosine: float) -> str:
-        self._pause()
-        a, b = self._picture(first), self._picture(second)
-        return verdict(a, b, cosine) if a and b else ""
-
     def _each(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[tuple[Task, Result]]:
         def run(task: Task) -> tuple[Task, Result]:
             self._pause()
@@ -110,7 +100,7 @@ class Comparer:
                 yield from pool.map(run, some)
 
     def _thumbnail(self, digest: str) -> bytes | None:
-        return self._context.blobs.read(content_key(self._settings.id, "thumbnails", digest))
+        return read_thumbnail(self._context.blobs, self._settings.id, digest)
 
     def _load(self) -> Comparisons:
         with suppress(DecodeError):

@@ -1,5 +1,6 @@
 """Finds the copies of one picture or item."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from google.protobuf.wrappers_pb2 import BytesValue
@@ -9,17 +10,17 @@ from crosslens.internal.v1.duplicates_pb2 import ReadHoldersRequest
 from crosslens.internal.v1.image_pb2 import ExtractPictureRequest
 from crosslens.internal.v1.points_pb2 import NearestRequest, Probe
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Tensor
-from crosslens.priority import give_way
 from crosslens.signals.defaults import PICTURE_EMBEDDING
 from crosslens.tensors import pack
 from crosslens.wiring.service import Context
-from crosslens.wiring.storage.blobs import content_key
 from crosslens.wiring.storage.feature_cache import digest_of
-from crosslens_ranking.duplicates.comparing import Comparer
+from crosslens_ranking.duplicates.alignment import Picture
+from crosslens_ranking.duplicates.colours import alike_in_colour, colours_of
 from crosslens_ranking.duplicates.entries import Entry, entry_of
 from crosslens_ranking.duplicates.groups import IDENTICAL, KINDS, Dismissed, Group
 from crosslens_ranking.duplicates.neighbours import LEAST_COSINE
-from crosslens_ranking.views import read_records, read_vectors
+from crosslens_ranking.duplicates.verdicts import verdict
+from crosslens_ranking.stored import read_records, read_thumbnail, read_vectors
 
 _DEPTH = 100
 
@@ -63,7 +64,7 @@ class Copies:
             and entry.is_picture
             and (found := read_vectors(self._peers, self._settings, self._vector, [item]))
         ):
-            jpeg = self._context.blobs.read(content_key(self._settings.id, "thumbnails", entry.digest))
+            jpeg = read_thumbnail(self._context.blobs, self._settings.id, entry.digest)
             original = original._replace(jpeg=jpeg, vector=pack(found[item]))
         return self._groups(original)
 
@@ -74,12 +75,23 @@ class Copies:
         if original.vector:
             near = self._near(original.vector, [entry.id for entry in kinds])
             cosines = {entry.digest: cosine for entry, cosine in near.items() if entry.digest != original.digest}
-            verdicts = Comparer(self._context, self._settings, self._vector, give_way).verdicts(original.jpeg, cosines)
+            verdicts = self._verdicts(original.jpeg, cosines)
             kinds |= {entry: verdicts[entry.digest] for entry in near if entry.digest in verdicts}
         others = sorted(
             each for each in kinds if each.id != original.id and not self._dismissed.apart(each.key, original.key)
         )
         return [Group(kind, entries) for kind in KINDS if (entries := [each for each in others if kinds[each] == kind])]
+
+    def _verdicts(self, jpeg: bytes | None, cosines: Mapping[str, float]) -> dict[str, str]:
+        """What a picture is to some of the collection's, by their digests."""
+        if not (picture := Picture.of(jpeg)):
+            return {}
+        colours, found = colours_of(jpeg), {}
+        for digest, cosine in cosines.items():
+            thumbnail = read_thumbnail(self._context.blobs, self._settings.id, digest)
+            if alike_in_colour(colours, colours_of(thumbnail)) and (other := Picture.of(thumbnail)):
+                found[digest] = verdict(picture, other, cosine)
+        return found
 
     def _near(self, vector: Tensor, left_out: list[str]) -> dict[Entry, float]:
         probe = Probe(vector=self._vector, query=vector)

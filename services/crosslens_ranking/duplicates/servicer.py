@@ -7,7 +7,8 @@ from functools import partial
 from cachetools import TTLCache
 from grpc import ServicerContext
 
-from crosslens import limits, names, paging
+from crosslens import names, paging
+from crosslens.client.pages import pages
 from crosslens.errors import InvalidArgumentError, UnavailableError
 from crosslens.internal.v1.ledger_pb2 import GetSettingsRequest
 from crosslens.internal.v1.records_pb2 import CollectionSettings
@@ -23,7 +24,7 @@ from crosslens.wiring.service import Context
 from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens_ranking.duplicates.entries import entry_of, keep_reason
 from crosslens_ranking.duplicates.groups import KINDS, Dismissed, Group, group
-from crosslens_ranking.views import read_records, record_pages
+from crosslens_ranking.stored import read_records, record_pages
 
 _LISTS_KEPT, _KEPT_SECONDS = 8, 3600
 _ONLY_IDENTICAL = 'Only identical files were looked for. Edited and similar pictures need the signal "semantic".'
@@ -94,13 +95,8 @@ class DuplicateServicer(DuplicateServiceServicer):
         return self._peers.ledger.GetSettings(GetSettingsRequest(collection=parent))
 
     def _dismissals(self, parent: str) -> list[Dismissal]:
-        request, found = messages.ListDismissalsRequest(parent=parent, page_size=limits.PAGE_SIZE), list[Dismissal]()
-        while True:
-            page = self._peers.dismissals.ListDismissals(request)
-            found += page.dismissals
-            if not page.next_page_token:
-                return found
-            request.page_token = page.next_page_token
+        found = pages(self._peers.dismissals.ListDismissals, messages.ListDismissalsRequest(parent=parent))
+        return [dismissal for page in found for dismissal in page.dismissals]
 
     def _describe(self, parent: str, settings: CollectionSettings, groups: Sequence[Group]) -> Duplicates:
         """Items that have been deleted meanwhile are left out."""

@@ -3,25 +3,18 @@
 import numpy as np
 
 from crosslens import limits
-from crosslens.errors import InvalidArgumentError, TooLittleDataError
+from crosslens.errors import TooLittleDataError
+from crosslens.methods.classifiers import CLASSIFIER_NAMES
 from crosslens.tensors import Dense
+from crosslens.wiring.stages import Stages
 from crosslens_ranking.learning import Labels, Learned
 from crosslens_ranking.learning.classifiers import Method
-from crosslens_ranking.learning.classifiers.boosting import Boosting
-from crosslens_ranking.learning.classifiers.fisher import FisherDiscriminant
-from crosslens_ranking.learning.classifiers.neighbours import NearestNeighbours
-from crosslens_ranking.learning.classifiers.svm import Svm
 from crosslens_ranking.learning.cross_validation import cross_validate
 from crosslens_ranking.learning.multiple_kernels import features, fit_kernels, reweighed, view_weights
 from crosslens_ranking.taggers import Guess, Items, Report, Tagger
 
-CLASSIFIERS: dict[str, Method] = {
-    "svm": Svm(),
-    "fisher": FisherDiscriminant(),
-    "neighbours": NearestNeighbours(),
-    "boosting": Boosting(),
-}
-"""A tie goes to the first."""
+_METHODS = Stages[Method]("crosslens_ranking.learning.classifiers")
+CLASSIFIERS = {name: _METHODS.find(name)() for name in CLASSIFIER_NAMES}
 VIEWS_TRIED_ALONE = 3
 
 
@@ -29,8 +22,6 @@ class Classifier(Tagger):
     """One of CLASSIFIERS, or else the one that does best in cross-validation, on views weighed by their alignment."""
 
     def __init__(self, classifier: str = "") -> None:
-        if classifier and classifier not in CLASSIFIERS:
-            raise InvalidArgumentError("classifier", f'"{classifier}" is not one of {", ".join(sorted(CLASSIFIERS))}')
         self.candidates = [classifier] if classifier else list(CLASSIFIERS)
 
     def fit(self, items: Items, text_vectors: Dense) -> Report:

@@ -23,8 +23,6 @@ class Clusters(Tagger):
 
     def __init__(self, count: int = 0) -> None:
         """0 asks for 9 clusters of 100 items, or 24 of 1,000. There are fewer than `count` if too few items differ."""
-        if not 0 <= count <= limits.CLUSTERS:
-            raise ValueError(f"{count} clusters cannot be made: ask for 1 to {limits.CLUSTERS}, or 0 to let it choose")
         self._count = count
 
     def texts(self) -> Sequence[str]:
@@ -65,8 +63,9 @@ def _k_means(rows: Dense, count: int) -> NDArray[np.intp]:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.utils.extmath import randomized_svd
+    from threadpoolctl import threadpool_limits
 
     _, _, axes = randomized_svd(rows, min(AXES, *rows.shape), n_iter=2, random_state=0)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # It warns when duplicates leave fewer clusters.
+    # Threads add their sums in any order, which changes the result. It warns when duplicates leave fewer clusters.
+    with threadpool_limits(1, "openmp"), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return np.asarray(KMeans(count, n_init=5, random_state=0).fit_predict(rows @ axes.T), np.intp)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crosslens import limits
 from crosslens.errors import TooLittleDataError
 from crosslens.tensors import Dense
 from crosslens.words.splitting import words_in
@@ -29,8 +28,6 @@ class WordList(Tagger):
 
     def __init__(self, words: Sequence[str]) -> None:
         self._words = list(dict.fromkeys(word.strip() for word in words if word.strip()))
-        if not 1 <= len(self._words) <= limits.TAG_WORDS:
-            raise ValueError(f"the list has {len(self._words):,} words: give from 1 to {limits.TAG_WORDS:,}")
         self._phrases: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
         for number, word in enumerate(self._words):
             if phrase := _without_stop_words(words_in(word)):

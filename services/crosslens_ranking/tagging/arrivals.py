@@ -11,7 +11,7 @@ from crosslens.tensors import values_of
 from crosslens.training import archives
 from crosslens.wiring.storage.blobs import Blobs, encoders_key
 from crosslens_ranking.tagging.collection_tagger import CollectionTagger
-from crosslens_ranking.views import as_views
+from crosslens_ranking.tagging.views import as_views
 
 
 class Arrivals:

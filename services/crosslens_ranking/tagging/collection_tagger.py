@@ -19,7 +19,7 @@ from crosslens.v1.taggers_pb2 import Tagger as Definition
 from crosslens.wiring.stages import Stages
 from crosslens_ranking.taggers import Guess, Items, Tagger
 from crosslens_ranking.taggers.concept import NO, YES
-from crosslens_ranking.views import words_of
+from crosslens_ranking.tagging.views import words_of
 
 _TAGGERS = Stages[Tagger]("crosslens_ranking.taggers")
 

@@ -13,10 +13,11 @@ from crosslens.internal.v1.ranking_pb2 import MarkedItems
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Record
 from crosslens.wiring.rpc.peers import Peers
 from crosslens_ranking.marks import Marks
+from crosslens_ranking.stored import read_records, read_vectors, record_pages
 from crosslens_ranking.taggers import Items
 from crosslens_ranking.taggers.concept import NO, YES
 from crosslens_ranking.tagging.collection_tagger import CollectionTagger
-from crosslens_ranking.views import as_views, read_records, read_vectors, record_pages
+from crosslens_ranking.tagging.views import as_views
 
 _MOST_ITEMS = 5000
 _MOST_BYTES = 256 * limits.MEGABYTE

@@ -30,10 +30,11 @@ from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import encoders_key
 from crosslens_ranking.marks import Marks
+from crosslens_ranking.stored import read_vectors, record_pages
 from crosslens_ranking.taggers import Items, Report, Tagger
 from crosslens_ranking.tagging.collection_tagger import CollectionTagger
 from crosslens_ranking.tagging.examples import Examples, concept_examples, field_examples
-from crosslens_ranking.views import as_views, read_vectors, record_pages
+from crosslens_ranking.tagging.views import as_views
 
 _VALUES_KEPT = 200
 _TEXTS_AT_ONCE = 32

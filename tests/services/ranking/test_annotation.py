@@ -78,12 +78,6 @@ def test_word_list_needs_the_models_vectors(views):
         annotate(["dog"], items_of(views))
 
 
-@pytest.mark.parametrize("words", [[], [" "], [str(n) for n in range(1001)]])
-def test_empty_or_overlong_list_is_refused(words):
-    with pytest.raises(ValueError, match="from 1 to 1,000"):
-        WordList(words)
-
-
 def keyworded():
     things = ["dog"] * 4 + ["boat"] * 4 + ["kiln"] * 4
     values = [["dog", "pet"]] * 3 + [["dog", "blurred"]] + [["bateau à voile"]] * 4 + [[]] * 4

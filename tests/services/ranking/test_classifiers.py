@@ -8,7 +8,7 @@ from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from crosslens.errors import InvalidArgumentError, TooLittleDataError
+from crosslens.errors import TooLittleDataError
 from crosslens.norms import unit_length
 from crosslens_ranking.learning.classifiers import boosting, fisher
 from crosslens_ranking.taggers import Items
@@ -126,8 +126,3 @@ def test_labels_that_cannot_be_learnt_say_what_is_needed(labels, message):
 def test_items_that_are_all_alike_are_refused(value):
     with pytest.raises(TooLittleDataError, match="vectors or words that differ between items, and has none in 6"):
         Classifier().fit(items_of(np.full((6, 8), value, np.float32), [0, 1] * 3), NO_TEXTS)
-
-
-def test_unknown_classifier_is_refused_with_the_known_ones():
-    with pytest.raises(InvalidArgumentError, match='"forest" is not one of boosting, fisher, neighbours, svm'):
-        Classifier("forest")

@@ -70,12 +70,6 @@ def test_fewer_items_than_clusters_are_refused():
         names(5, {PICTURE: blobs([0, 1, 2])})
 
 
-@pytest.mark.parametrize("count", [-1, 201])
-def test_count_out_of_range_is_refused(count):
-    with pytest.raises(ValueError, match="1 to 200"):
-        Clusters(count)
-
-
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.lists(st.integers(0, 3), min_size=6, max_size=15), st.integers(1, 6))
 def test_duplicates_share_a_cluster_and_fits_repeat(picks, count):

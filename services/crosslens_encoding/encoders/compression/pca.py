@@ -10,6 +10,7 @@ from crosslens.norms import unit_length
 from crosslens.tensors import Dense, Descriptors
 from crosslens_encoding.encoders import Encoder
 from crosslens_encoding.encoders.dictionaries.sample import sample_rows
+from crosslens_encoding.encoders.shuffling import shuffled
 
 _MOST_DESCRIPTORS = 32_768
 _MOST_VALUES = 4096 * 8192
@@ -69,5 +70,5 @@ def _sample(features: Sequence[Any]) -> Dense:
     first = features[0]
     if isinstance(first, Descriptors):
         return sample_rows(features, 3, _MOST_DESCRIPTORS)
-    chosen = np.random.default_rng(0).permutation(len(features))[: max(_MOST_VALUES // len(first), 3)].tolist()
-    return np.fromiter((features[index] for index in chosen), (np.float32, (len(first),)), len(chosen))
+    count = min(len(features), max(_MOST_VALUES // len(first), 3))
+    return np.fromiter(shuffled(features), (np.float32, (len(first),)), count)

@@ -8,6 +8,7 @@ from crosslens.errors import TooLittleDataError
 from crosslens.tensors import Dense
 from crosslens_encoding.encoders import Encoder
 from crosslens_encoding.encoders.compression.pca import Pca
+from crosslens_encoding.encoders.shuffling import shuffled
 
 COMPONENTS_PER_BYTE = 3
 """With fewer, the projection loses more than the code does. With more, the code is too coarse."""
@@ -72,8 +73,8 @@ class ProjectedCode(Encoder):
 
 def _sample(features: Sequence[Dense]) -> list[Dense]:
     sample: list[Dense] = []
-    for index in np.random.default_rng(0).permutation(len(features)).tolist():
-        if (vector := features[index]).any():
+    for vector in shuffled(features):
+        if vector.any():
             sample.append(vector)
         if len(sample) == _MOST_VECTORS or len(sample) * len(vector) >= _MOST_VALUES:
             break

@@ -9,6 +9,7 @@ import numpy as np
 from crosslens.tensors import Dense, Descriptors
 from crosslens_encoding.encoders import Encoder
 from crosslens_encoding.encoders.dictionaries.sample import distinct_rows, sample_rows
+from crosslens_encoding.encoders.softmax import softmax
 
 _LEAST_EACH = 20
 _FLOOR = 1e-4
@@ -27,9 +28,7 @@ class WithMixture:
         precisions = 1 / self.variances
         constants = np.log(self.weights) - (self.means**2 * precisions + np.log(self.variances)).sum(axis=1) / 2
         logs = self.rows @ (self.means * precisions).T - self.rows**2 @ (precisions.T / 2) + constants
-        # The floor keeps out subnormal numbers, which make later products many times slower.
-        odds = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -30))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True), np.float32)
+        return softmax(logs)
 
 
 class Gmm(Encoder):

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosslens.tensors import Dense
+from crosslens_encoding.encoders.softmax import softmax
 from crosslens_encoding.encoders.spaces import Side
 from crosslens_encoding.encoders.spaces.fitting.affine import Affine
-from crosslens_encoding.encoders.spaces.fitting.posteriors import classify, indicators, softmax
+from crosslens_encoding.encoders.spaces.fitting.posteriors import classify, indicators
 from crosslens_encoding.encoders.spaces.fitting.ridge import Ridge
 from crosslens_encoding.encoders.spaces.projected import ProjectedSpace
 

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from crosslens.errors import TooLittleDataError
 from crosslens.tensors import Dense, Sparse
 from crosslens_encoding.encoders import Encoder
+from crosslens_encoding.encoders.shuffling import shuffled
+from crosslens_encoding.encoders.text.lookup import look_up
 
 _VOCABULARY = 8192
 _TEXTS_PER_TOPIC = 2
@@ -85,8 +87,8 @@ class Lda(Encoder):
         """As many texts as can be learnt from in bounded time, from all over the sample, with long ones cut."""
         texts, work = [], 0
         longest = _WORK // (4 * _TEXTS_PER_TOPIC * self._topics**2)
-        for position in np.random.default_rng(0).permutation(len(features)).tolist():
-            texts.append(text := _commonest(features[position], longest))
+        for feature in shuffled(features):
+            texts.append(text := _commonest(feature, longest))
             work += _WORK_PER_TEXT + self._topics * len(text.indices)
             if work > _WORK:
                 break
@@ -109,9 +111,9 @@ def _vocabulary(texts: Sequence[Sparse]) -> tuple[NDArray[np.uint32], NDArray[np
 
 def _known(text: Sparse, terms: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """The positions in `terms` of those that the text has, and their counts."""
-    columns = np.searchsorted(terms, text.indices)
-    found = (np.searchsorted(terms, text.indices, side="right") > columns) & (text.values > 0)
-    return columns[found], text.values[found].astype(np.float64)
+    counted = text.values > 0
+    found, columns = look_up(terms, text.indices[counted])
+    return columns, text.values[counted][found].astype(np.float64)
 
 
 def _exp_digamma(x: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -8,6 +8,8 @@ from crosslens.errors import TooLittleDataError
 from crosslens.norms import unit_length
 from crosslens.tensors import Dense, Sparse
 from crosslens_encoding.encoders import Encoder
+from crosslens_encoding.encoders.shuffling import shuffled
+from crosslens_encoding.encoders.text.lookup import look_up
 
 _MOST_ITEMS = 16_384
 _MOST_ENTRIES = 2**21
@@ -37,16 +39,14 @@ class Lsa(Encoder):
         self.learned = {"indices": indices[known], "terms": np.ascontiguousarray(axes.T, np.float32)}
 
     def transform(self, feature: Sparse) -> Dense:
-        known = self.learned["indices"]
-        places = np.minimum(np.searchsorted(known, feature.indices), len(known) - 1)
-        found = known[places] == feature.indices
-        return unit_length(feature.values[found] @ self.learned["terms"][places[found]])
+        found, places = look_up(self.learned["indices"], feature.indices)
+        return unit_length(feature.values[found] @ self.learned["terms"][places])
 
 
 def _sample(features: Sequence[Sparse]) -> list[Sparse]:
     sample, entries = [], 0
-    for index in np.random.default_rng(0).permutation(len(features)).tolist():
-        if (feature := features[index]).values.any():
+    for feature in shuffled(features):
+        if feature.values.any():
             sample.append(feature)
             entries += len(feature.indices)
         if entries >= _MOST_ENTRIES or len(sample) == _MOST_ITEMS:

@@ -9,6 +9,8 @@ from crosslens.errors import TooLittleDataError
 from crosslens.norms import unit_length
 from crosslens.tensors import Sparse
 from crosslens_encoding.encoders import Encoder
+from crosslens_encoding.encoders.shuffling import shuffled
+from crosslens_encoding.encoders.text.lookup import look_up
 
 _MOST_ENTRIES = 2**22
 
@@ -18,8 +20,8 @@ class TfIdf(Encoder):
 
     def fit(self, features: Sequence[Sparse]) -> None:
         seen, entries = [], 0
-        for index in np.random.default_rng(0).permutation(len(features)).tolist():
-            seen.append(features[index].indices)
+        for feature in shuffled(features):
+            seen.append(feature.indices)
             entries += len(seen[-1])
             if entries >= _MOST_ENTRIES:
                 break
@@ -30,7 +32,7 @@ class TfIdf(Encoder):
         self.learned = {"indices": indices, "idf": idf[:-1], "unseen": np.array(idf[-1])}
 
     def transform(self, feature: Sparse) -> Sparse:
-        known = self.learned["indices"]
-        places = np.minimum(np.searchsorted(known, feature.indices), len(known) - 1)
-        idf = np.where(known[places] == feature.indices, self.learned["idf"][places], self.learned["unseen"])
+        found, places = look_up(self.learned["indices"], feature.indices)
+        idf = np.full(len(found), self.learned["unseen"])
+        idf[found] = self.learned["idf"][places]
         return replace(feature, values=unit_length(feature.values * idf))

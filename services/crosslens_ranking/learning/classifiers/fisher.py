@@ -7,7 +7,7 @@ from crosslens_ranking.learning.classifiers import Method, one_hot
 SHRINKAGE = 0.5
 
 
-class FisherDiscriminant(Method):
+class Fisher(Method):
     """xᵀΣ⁻¹μ − μᵀΣ⁻¹μ / 2 + ln π, for a class of mean μ and share π (Fisher, 1936).
 
     Σ is the covariance within classes, shrunk towards a multiple of the identity (Friedman, 1989).

@@ -9,7 +9,7 @@ NEIGHBOURS = 10
 SHARPNESS = 10
 
 
-class NearestNeighbours(Method):
+class Neighbours(Method):
     """Each class's share of the nearest rows' votes, a vote being exp(10 cos) (Cover and Hart, 1967; Dudani, 1976)."""
 
     def fit(self, features: Dense, labels: Labels, classes: int) -> Learned:

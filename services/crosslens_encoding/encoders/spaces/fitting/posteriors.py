@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from crosslens.errors import TooLittleDataError
 from crosslens.tensors import Dense
+from crosslens_encoding.encoders.softmax import softmax
 from crosslens_encoding.encoders.spaces import UNLABELLED
 from crosslens_encoding.encoders.spaces.fitting.affine import Affine
 from crosslens_encoding.encoders.spaces.fitting.ridge import Ridge
@@ -42,11 +43,6 @@ def indicators(classes: NDArray[np.intp]) -> tuple[NDArray[np.bool_], Dense]:
     if len(names) == len(numbers):
         raise TooLittleDataError(f"a class with at least 2 pairs, and each of the {len(names)} labels is different")
     return labelled, (numbers[:, None] == np.arange(len(names))).astype(np.float32)
-
-
-def softmax(logits: Dense) -> Dense:
-    powers = np.exp(np.maximum(logits - logits.max(axis=-1, keepdims=True), -30))
-    return np.asarray(powers / powers.sum(axis=-1, keepdims=True), np.float32)
 
 
 def classify(ridge: Ridge, targets: Dense, regressed: Dense | None = None) -> Posteriors:
