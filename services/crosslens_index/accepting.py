@@ -1,14 +1,16 @@
-"""Takes writes that come through the API into the ledger, unless too many are waiting or they have come before."""
+"""Takes writes and jobs into the ledger, unless there is no room for them or they have come before."""
 
 from collections.abc import Callable, Set
 
 from sqlalchemy import Connection
 
-from crosslens import limits
+from crosslens import limits, names
 from crosslens.errors import ResourceExhaustedError
+from crosslens.internal.v1.ledger_pb2 import IngestOrder
+from crosslens.v1.jobs_pb2 import Job
 from crosslens_index import versions
 from crosslens_index.ledger import collections, receipts
-from crosslens_index.ledger.work import batches
+from crosslens_index.ledger.work import batches, jobs, readings
 from crosslens_index.ledger.writes import Writes
 from crosslens_index.state import State
 
@@ -47,6 +49,15 @@ def accept(
     if writes:
         state.announce(writes.released)
     return writes is not None
+
+
+def start_job(state: State, order: IngestOrder) -> Job:
+    state.check_room()
+    with state.database.write() as db:
+        job_id = readings.start(db, names.parse_collection(order.request.collection, "collection"), order)
+        job = jobs.describe(jobs.get(db, job_id))
+    state.announce()
+    return job
 
 
 def check_backlog(db: Connection, collection_id: str, sender: str) -> None:

@@ -54,10 +54,10 @@ class IndexService(Service):
         add_CollectionServiceServicer_to_server(CollectionServicer(self._state), server)
         add_SignalServiceServicer_to_server(SignalServicer(self._state), server)
         add_TaggerServiceServicer_to_server(TaggerServicer(self._state), server)
-        add_ConceptServiceServicer_to_server(ConceptServicer(self._state), server)
+        add_ConceptServiceServicer_to_server(ConceptServicer(self._state), server)  # type: ignore[abstract]
         add_DismissalServiceServicer_to_server(DismissalServicer(self._state), server)
         add_ContentServiceServicer_to_server(ContentServicer(self._state), server)
-        add_JobServiceServicer_to_server(JobServicer(self._state), server)
+        add_JobServiceServicer_to_server(JobServicer(self._state), server)  # type: ignore[abstract]
         add_MaintenanceServiceServicer_to_server(MaintenanceServicer(self._state), server)
         add_KeyringServiceServicer_to_server(KeyringServicer(self._state), server)
 

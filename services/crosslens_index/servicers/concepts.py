@@ -22,11 +22,6 @@ class ConceptServicer(ConceptServiceServicer):
     def __init__(self, state: State) -> None:
         self._state, self._database = state, state.database
 
-    def ListQuestions(
-        self, request: messages.ListQuestionsRequest, context: ServicerContext
-    ) -> messages.ListQuestionsResponse:
-        raise FailedPreconditionError("questions are put together by the gateway")
-
     def ListConcepts(
         self, request: messages.ListConceptsRequest, context: ServicerContext
     ) -> messages.ListConceptsResponse:

@@ -1,4 +1,4 @@
-"""The public job methods, which the gateway passes on."""
+"""The public job methods, which the gateway passes on. It sends Ingest to intake."""
 
 from google.protobuf.empty_pb2 import Empty
 from grpc import ServicerContext
@@ -9,16 +9,14 @@ from crosslens.internal.v1.ledger_pb2 import IngestOrder
 from crosslens.v1 import jobs_pb2 as messages
 from crosslens.v1.jobs_pb2 import Job
 from crosslens.v1.jobs_pb2_grpc import JobServiceServicer
-from crosslens_index.ledger.work import jobs, readings
+from crosslens_index.accepting import start_job
+from crosslens_index.ledger.work import jobs
 from crosslens_index.state import State
 
 
 class JobServicer(JobServiceServicer):
     def __init__(self, state: State) -> None:
         self._state, self._database = state, state.database
-
-    def Ingest(self, request: messages.IngestRequest, context: ServicerContext) -> Job:
-        raise FailedPreconditionError("jobs are started through intake, which checks their sources")
 
     def GetJob(self, request: messages.GetJobRequest, context: ServicerContext) -> Job:
         with self._database.read() as db:
@@ -58,13 +56,10 @@ class JobServicer(JobServiceServicer):
         return self._announce(job.id)
 
     def RetryJob(self, request: messages.RetryJobRequest, context: ServicerContext) -> Job:
-        self._state.check_room()
-        with self._database.write() as db:
+        with self._database.read() as db:
             first = IngestOrder.FromString(jobs.get(db, names.parse_job(request.name, "name")).request)
-            again = messages.IngestRequest(collection=first.request.collection, sources=first.request.sources)
-            collection = names.parse_collection(again.collection, "name")
-            job_id = readings.start(db, collection, IngestOrder(request=again, confined=first.confined))
-        return self._announce(job_id)
+        again = messages.IngestRequest(collection=first.request.collection, sources=first.request.sources)
+        return start_job(self._state, IngestOrder(request=again, confined=first.confined))
 
     def DeleteJob(self, request: messages.DeleteJobRequest, context: ServicerContext) -> Empty:
         with self._database.write() as db:

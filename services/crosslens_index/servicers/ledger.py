@@ -13,10 +13,10 @@ from crosslens.internal.v1.ledger_pb2_grpc import LedgerServiceServicer
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.v1 import items_pb2 as public
 from crosslens.v1.jobs_pb2 import Job
-from crosslens_index.accepting import accept, check_backlog
+from crosslens_index.accepting import accept, check_backlog, start_job
 from crosslens_index.ledger import collections, items
 from crosslens_index.ledger.vocabulary import Vocabularies
-from crosslens_index.ledger.work import batches, building, jobs, readings, refreshing, tagging
+from crosslens_index.ledger.work import batches, building, readings, refreshing, tagging
 from crosslens_index.ledger.writes import Writes
 from crosslens_index.spaces import drop_unused
 from crosslens_index.state import State
@@ -99,12 +99,7 @@ class LedgerServicer(LedgerServiceServicer):
         return public.ListItemsResponse(items=_describe(request.parent, rows), next_page_token=token)
 
     def StartJob(self, order: messages.IngestOrder, context: ServicerContext) -> Job:
-        self._state.check_room()
-        with self._database.write() as db:
-            job_id = readings.start(db, names.parse_collection(order.request.collection, "collection"), order)
-            job = jobs.describe(jobs.get(db, job_id))
-        self._state.announce()
-        return job
+        return start_job(self._state, order)
 
     def Renew(self, request: messages.RenewRequest, context: ServicerContext) -> Empty:
         renew, leased = (batches.renew, request.batch) if request.batch else (readings.renew, request.job)
