@@ -6,6 +6,7 @@ import pytest
 from crosslens.client import new_item
 from crosslens.errors import CrosslensError
 from crosslens.inference.models import DEFAULT_MODEL
+from crosslens.v1.jobs_pb2 import Job
 from tests.product import photo
 from tests.tiny_model import save_tiny_clip
 
@@ -49,5 +50,6 @@ def test_model_stays_when_the_new_one_is_broken_or_items_cannot_be_read(client, 
     folder.rename(folder.with_name("unplugged"))
     job = client.wait(collection.change_model(tiny))
     assert job.counts.failed == 10 and "The model is unchanged" in job.notices[0]
+    assert job.state == Job.STATE_CALLED_OFF
     assert (client.get_collection(name).model, client.get_collection(name).coming_model) == (DEFAULT_MODEL, "")
     assert collection.search("a kitten").hits[0].fields["path"] == album[1]["cat"]

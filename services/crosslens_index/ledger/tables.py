@@ -112,6 +112,7 @@ jobs = Table(
     Column("state", Integer, nullable=False),
     Column("reading", Boolean, nullable=False),
     Column("building", Boolean, nullable=False, default=False),  # whether it has signals to build once it is idle
+    Column("called_off", Boolean, nullable=False, default=False),  # whether its change of model will not be made
     Column("refreshed_to", Text),  # while it has every item made again, the last id that it has queued
     Column("training", Text, nullable=False, default=""),
     Column("attempt", Integer, nullable=False, default=0),

@@ -90,11 +90,7 @@ class CollectionServicer(CollectionServiceServicer):
         peers.text.EmbedTexts(EmbedTextsRequest(model=trial.model, texts=["a photo"]))
         peers.image.ExtractPicture(ExtractPictureRequest(settings=trial, colour="grey"))
         with self._database.write() as db:
-            settings = collections.settings_by_id(db, row.id)
-            versions.change_model(settings, trial.model, trial.dimensions)
-            for name in [name for name, version in settings.coming.items() if version.model]:
-                versions.ask_again(settings, name)
-            job = building.start(db, row, settings)
+            job = building.change_model(db, row, trial.model, trial.dimensions)
         self._state.announce()
         return messages.ChangeModelResponse(job=job.name)
 

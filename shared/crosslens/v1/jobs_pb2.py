@@ -27,7 +27,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63rosslens/v1/jobs.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xba\x03\n\x03Job\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\ncollection\x18\x02 \x01(\t\x12\x0f\n\x07sources\x18\x03 \x03(\t\x12&\n\x05state\x18\x04 \x01(\x0e\x32\x17.crosslens.v1.Job.State\x12\x0c\n\x04\x64one\x18\x05 \x01(\x08\x12(\n\x08progress\x18\x06 \x01(\x0b\x32\x16.crosslens.v1.Progress\x12$\n\x06\x63ounts\x18\x07 \x01(\x0b\x32\x14.crosslens.v1.Counts\x12\x0f\n\x07notices\x18\x08 \x03(\t\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1c\n\x14unconfirmed_removals\x18\x0b \x01(\x05\x12\x10\n\x08obstacle\x18\x0c \x01(\t\"Z\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_RUNNING\x10\x01\x12\x12\n\x0eSTATE_FINISHED\x10\x02\x12\x13\n\x0fSTATE_CANCELLED\x10\x03\"\x94\x01\n\x08Progress\x12\x10\n\x08\x66inished\x18\x01 \x01(\x05\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x0f\n\x07reading\x18\x03 \x01(\x08\x12\x18\n\x10items_per_second\x18\x04 \x01(\x01\x12\x19\n\x0cseconds_left\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08training\x18\x06 \x01(\tB\x0f\n\r_seconds_left\"m\n\x06\x43ounts\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x0f\n\x07updated\x18\x02 \x01(\x05\x12\x11\n\tunchanged\x18\x03 \x01(\x05\x12\x0f\n\x07removed\x18\x04 \x01(\x05\x12\x0f\n\x07skipped\x18\x05 \x01(\x05\x12\x0e\n\x06\x66\x61iled\x18\x06 \x01(\x05\")\n\x07\x46\x61ilure\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\xc5\x02\n\rIngestRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0f\n\x07sources\x18\x02 \x03(\t\x12\x0f\n\x07signals\x18\x03 \x03(\t\x12\x39\n\x07\x63olumns\x18\x04 \x03(\x0b\x32(.crosslens.v1.IngestRequest.ColumnsEntry\x12\x0f\n\x07\x65xclude\x18\x05 \x03(\t\x12\x0e\n\x06\x66orget\x18\x06 \x01(\x08\x12\r\n\x05prune\x18\x07 \x01(\x08\x12\x15\n\rconfirm_prune\x18\x08 \x01(\x08\x12\x12\n\nmoved_from\x18\t \x01(\t\x12\x10\n\x08no_retry\x18\n \x01(\x08\x12\x17\n\ncrawl_rate\x18\x0b \x01(\x01H\x00\x88\x01\x01\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\r\n\x0b_crawl_rate\"\x1d\n\rGetJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"L\n\x0fListJobsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"L\n\x10ListJobsResponse\x12\x1f\n\x04jobs\x18\x01 \x03(\x0b\x32\x11.crosslens.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"L\n\x13ListFailuresRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"X\n\x14ListFailuresResponse\x12\'\n\x08\x66\x61ilures\x18\x01 \x03(\x0b\x32\x15.crosslens.v1.Failure\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\" \n\x10\x43\x61ncelJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\" \n\x10ResumeJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x1f\n\x0fRetryJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\" \n\x10\x44\x65leteJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xaa\x06\n\nJobService\x12j\n\x06Ingest\x12\x1b.crosslens.v1.IngestRequest\x1a\x11.crosslens.v1.Job\"0\x82\xd3\xe4\x93\x02*\"%/v1/{collection=collections/*}/ingest:\x01*\x12S\n\x06GetJob\x12\x1b.crosslens.v1.GetJobRequest\x1a\x11.crosslens.v1.Job\"\x19\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/{name=jobs/*}\x12[\n\x08ListJobs\x12\x1d.crosslens.v1.ListJobsRequest\x1a\x1e.crosslens.v1.ListJobsResponse\"\x10\x82\xd3\xe4\x93\x02\n\x12\x08/v1/jobs\x12{\n\x0cListFailures\x12!.crosslens.v1.ListFailuresRequest\x1a\".crosslens.v1.ListFailuresResponse\"$\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/{parent=jobs/*}/failures\x12`\n\tCancelJob\x12\x1e.crosslens.v1.CancelJobRequest\x1a\x11.crosslens.v1.Job\" \x82\xd3\xe4\x93\x02\x1a\"\x18/v1/{name=jobs/*}:cancel\x12`\n\tResumeJob\x12\x1e.crosslens.v1.ResumeJobRequest\x1a\x11.crosslens.v1.Job\" \x82\xd3\xe4\x93\x02\x1a\"\x18/v1/{name=jobs/*}:resume\x12]\n\x08RetryJob\x12\x1d.crosslens.v1.RetryJobRequest\x1a\x11.crosslens.v1.Job\"\x1f\x82\xd3\xe4\x93\x02\x19\"\x17/v1/{name=jobs/*}:retry\x12^\n\tDeleteJob\x12\x1e.crosslens.v1.DeleteJobRequest\x1a\x16.google.protobuf.Empty\"\x19\x82\xd3\xe4\x93\x02\x13*\x11/v1/{name=jobs/*}b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63rosslens/v1/jobs.proto\x12\x0c\x63rosslens.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd0\x03\n\x03Job\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\ncollection\x18\x02 \x01(\t\x12\x0f\n\x07sources\x18\x03 \x03(\t\x12&\n\x05state\x18\x04 \x01(\x0e\x32\x17.crosslens.v1.Job.State\x12\x0c\n\x04\x64one\x18\x05 \x01(\x08\x12(\n\x08progress\x18\x06 \x01(\x0b\x32\x16.crosslens.v1.Progress\x12$\n\x06\x63ounts\x18\x07 \x01(\x0b\x32\x14.crosslens.v1.Counts\x12\x0f\n\x07notices\x18\x08 \x03(\t\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1c\n\x14unconfirmed_removals\x18\x0b \x01(\x05\x12\x10\n\x08obstacle\x18\x0c \x01(\t\"p\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_RUNNING\x10\x01\x12\x12\n\x0eSTATE_FINISHED\x10\x02\x12\x13\n\x0fSTATE_CANCELLED\x10\x03\x12\x14\n\x10STATE_CALLED_OFF\x10\x04\"\x94\x01\n\x08Progress\x12\x10\n\x08\x66inished\x18\x01 \x01(\x05\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x0f\n\x07reading\x18\x03 \x01(\x08\x12\x18\n\x10items_per_second\x18\x04 \x01(\x01\x12\x19\n\x0cseconds_left\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08training\x18\x06 \x01(\tB\x0f\n\r_seconds_left\"m\n\x06\x43ounts\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x0f\n\x07updated\x18\x02 \x01(\x05\x12\x11\n\tunchanged\x18\x03 \x01(\x05\x12\x0f\n\x07removed\x18\x04 \x01(\x05\x12\x0f\n\x07skipped\x18\x05 \x01(\x05\x12\x0e\n\x06\x66\x61iled\x18\x06 \x01(\x05\")\n\x07\x46\x61ilure\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\xc5\x02\n\rIngestRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0f\n\x07sources\x18\x02 \x03(\t\x12\x0f\n\x07signals\x18\x03 \x03(\t\x12\x39\n\x07\x63olumns\x18\x04 \x03(\x0b\x32(.crosslens.v1.IngestRequest.ColumnsEntry\x12\x0f\n\x07\x65xclude\x18\x05 \x03(\t\x12\x0e\n\x06\x66orget\x18\x06 \x01(\x08\x12\r\n\x05prune\x18\x07 \x01(\x08\x12\x15\n\rconfirm_prune\x18\x08 \x01(\x08\x12\x12\n\nmoved_from\x18\t \x01(\t\x12\x10\n\x08no_retry\x18\n \x01(\x08\x12\x17\n\ncrawl_rate\x18\x0b \x01(\x01H\x00\x88\x01\x01\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\r\n\x0b_crawl_rate\"\x1d\n\rGetJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"L\n\x0fListJobsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"L\n\x10ListJobsResponse\x12\x1f\n\x04jobs\x18\x01 \x03(\x0b\x32\x11.crosslens.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"L\n\x13ListFailuresRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"X\n\x14ListFailuresResponse\x12\'\n\x08\x66\x61ilures\x18\x01 \x03(\x0b\x32\x15.crosslens.v1.Failure\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\" \n\x10\x43\x61ncelJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\" \n\x10ResumeJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x1f\n\x0fRetryJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\" \n\x10\x44\x65leteJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xaa\x06\n\nJobService\x12j\n\x06Ingest\x12\x1b.crosslens.v1.IngestRequest\x1a\x11.crosslens.v1.Job\"0\x82\xd3\xe4\x93\x02*\"%/v1/{collection=collections/*}/ingest:\x01*\x12S\n\x06GetJob\x12\x1b.crosslens.v1.GetJobRequest\x1a\x11.crosslens.v1.Job\"\x19\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/{name=jobs/*}\x12[\n\x08ListJobs\x12\x1d.crosslens.v1.ListJobsRequest\x1a\x1e.crosslens.v1.ListJobsResponse\"\x10\x82\xd3\xe4\x93\x02\n\x12\x08/v1/jobs\x12{\n\x0cListFailures\x12!.crosslens.v1.ListFailuresRequest\x1a\".crosslens.v1.ListFailuresResponse\"$\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/{parent=jobs/*}/failures\x12`\n\tCancelJob\x12\x1e.crosslens.v1.CancelJobRequest\x1a\x11.crosslens.v1.Job\" \x82\xd3\xe4\x93\x02\x1a\"\x18/v1/{name=jobs/*}:cancel\x12`\n\tResumeJob\x12\x1e.crosslens.v1.ResumeJobRequest\x1a\x11.crosslens.v1.Job\" \x82\xd3\xe4\x93\x02\x1a\"\x18/v1/{name=jobs/*}:resume\x12]\n\x08RetryJob\x12\x1d.crosslens.v1.RetryJobRequest\x1a\x11.crosslens.v1.Job\"\x1f\x82\xd3\xe4\x93\x02\x19\"\x17/v1/{name=jobs/*}:retry\x12^\n\tDeleteJob\x12\x1e.crosslens.v1.DeleteJobRequest\x1a\x16.google.protobuf.Empty\"\x19\x82\xd3\xe4\x93\x02\x13*\x11/v1/{name=jobs/*}b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -53,37 +53,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_JOBSERVICE'].methods_by_name['DeleteJob']._loaded_options = None
   _globals['_JOBSERVICE'].methods_by_name['DeleteJob']._serialized_options = b'\202\323\344\223\002\023*\021/v1/{name=jobs/*}'
   _globals['_JOB']._serialized_start=134
-  _globals['_JOB']._serialized_end=576
+  _globals['_JOB']._serialized_end=598
   _globals['_JOB_STATE']._serialized_start=486
-  _globals['_JOB_STATE']._serialized_end=576
-  _globals['_PROGRESS']._serialized_start=579
-  _globals['_PROGRESS']._serialized_end=727
-  _globals['_COUNTS']._serialized_start=729
-  _globals['_COUNTS']._serialized_end=838
-  _globals['_FAILURE']._serialized_start=840
-  _globals['_FAILURE']._serialized_end=881
-  _globals['_INGESTREQUEST']._serialized_start=884
-  _globals['_INGESTREQUEST']._serialized_end=1209
-  _globals['_INGESTREQUEST_COLUMNSENTRY']._serialized_start=1148
-  _globals['_INGESTREQUEST_COLUMNSENTRY']._serialized_end=1194
-  _globals['_GETJOBREQUEST']._serialized_start=1211
-  _globals['_GETJOBREQUEST']._serialized_end=1240
-  _globals['_LISTJOBSREQUEST']._serialized_start=1242
-  _globals['_LISTJOBSREQUEST']._serialized_end=1318
-  _globals['_LISTJOBSRESPONSE']._serialized_start=1320
-  _globals['_LISTJOBSRESPONSE']._serialized_end=1396
-  _globals['_LISTFAILURESREQUEST']._serialized_start=1398
-  _globals['_LISTFAILURESREQUEST']._serialized_end=1474
-  _globals['_LISTFAILURESRESPONSE']._serialized_start=1476
-  _globals['_LISTFAILURESRESPONSE']._serialized_end=1564
-  _globals['_CANCELJOBREQUEST']._serialized_start=1566
-  _globals['_CANCELJOBREQUEST']._serialized_end=1598
-  _globals['_RESUMEJOBREQUEST']._serialized_start=1600
-  _globals['_RESUMEJOBREQUEST']._serialized_end=1632
-  _globals['_RETRYJOBREQUEST']._serialized_start=1634
-  _globals['_RETRYJOBREQUEST']._serialized_end=1665
-  _globals['_DELETEJOBREQUEST']._serialized_start=1667
-  _globals['_DELETEJOBREQUEST']._serialized_end=1699
-  _globals['_JOBSERVICE']._serialized_start=1702
-  _globals['_JOBSERVICE']._serialized_end=2512
+  _globals['_JOB_STATE']._serialized_end=598
+  _globals['_PROGRESS']._serialized_start=601
+  _globals['_PROGRESS']._serialized_end=749
+  _globals['_COUNTS']._serialized_start=751
+  _globals['_COUNTS']._serialized_end=860
+  _globals['_FAILURE']._serialized_start=862
+  _globals['_FAILURE']._serialized_end=903
+  _globals['_INGESTREQUEST']._serialized_start=906
+  _globals['_INGESTREQUEST']._serialized_end=1231
+  _globals['_INGESTREQUEST_COLUMNSENTRY']._serialized_start=1170
+  _globals['_INGESTREQUEST_COLUMNSENTRY']._serialized_end=1216
+  _globals['_GETJOBREQUEST']._serialized_start=1233
+  _globals['_GETJOBREQUEST']._serialized_end=1262
+  _globals['_LISTJOBSREQUEST']._serialized_start=1264
+  _globals['_LISTJOBSREQUEST']._serialized_end=1340
+  _globals['_LISTJOBSRESPONSE']._serialized_start=1342
+  _globals['_LISTJOBSRESPONSE']._serialized_end=1418
+  _globals['_LISTFAILURESREQUEST']._serialized_start=1420
+  _globals['_LISTFAILURESREQUEST']._serialized_end=1496
+  _globals['_LISTFAILURESRESPONSE']._serialized_start=1498
+  _globals['_LISTFAILURESRESPONSE']._serialized_end=1586
+  _globals['_CANCELJOBREQUEST']._serialized_start=1588
+  _globals['_CANCELJOBREQUEST']._serialized_end=1620
+  _globals['_RESUMEJOBREQUEST']._serialized_start=1622
+  _globals['_RESUMEJOBREQUEST']._serialized_end=1654
+  _globals['_RETRYJOBREQUEST']._serialized_start=1656
+  _globals['_RETRYJOBREQUEST']._serialized_end=1687
+  _globals['_DELETEJOBREQUEST']._serialized_start=1689
+  _globals['_DELETEJOBREQUEST']._serialized_end=1721
+  _globals['_JOBSERVICE']._serialized_start=1724
+  _globals['_JOBSERVICE']._serialized_end=2534
 # @@protoc_insertion_point(module_scope)

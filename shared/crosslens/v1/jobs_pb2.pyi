@@ -40,6 +40,8 @@ class Job(_message.Message):
         """It ran to its end. `counts.failed` says whether anything was left out."""
         STATE_CANCELLED: Job._State.ValueType  # 3
         """It was stopped, and can be resumed."""
+        STATE_CALLED_OFF: Job._State.ValueType  # 4
+        """It ended without the change of model that it was for, and cannot be resumed. `notices` says why."""
 
     class State(_State, metaclass=_StateEnumTypeWrapper):
         """Where a job stands."""
@@ -52,6 +54,8 @@ class Job(_message.Message):
     """It ran to its end. `counts.failed` says whether anything was left out."""
     STATE_CANCELLED: Job.State.ValueType  # 3
     """It was stopped, and can be resumed."""
+    STATE_CALLED_OFF: Job.State.ValueType  # 4
+    """It ended without the change of model that it was for, and cannot be resumed. `notices` says why."""
 
     NAME_FIELD_NUMBER: _builtins.int
     COLLECTION_FIELD_NUMBER: _builtins.int
@@ -72,7 +76,7 @@ class Job(_message.Message):
     state: Global___Job.State.ValueType
     """Where it stands."""
     done: _builtins.bool
-    """Whether it has stopped, finished or cancelled."""
+    """Whether it is no longer running."""
     unconfirmed_removals: _builtins.int
     """How many items have gone from their source, but were too many to prune without `confirm_prune`."""
     obstacle: _builtins.str

@@ -35,7 +35,7 @@ class Key(_message.Message):
         ROLE_UNSPECIFIED: Key._Role.ValueType  # 0
         """Taken as `ROLE_SEARCH`."""
         ROLE_SEARCH: Key._Role.ValueType  # 1
-        """Search and GetPicture."""
+        """The methods of SearchService, GetPicture and GetRecording."""
         ROLE_ADMIN: Key._Role.ValueType  # 2
         """Every method."""
 
@@ -45,7 +45,7 @@ class Key(_message.Message):
     ROLE_UNSPECIFIED: Key.Role.ValueType  # 0
     """Taken as `ROLE_SEARCH`."""
     ROLE_SEARCH: Key.Role.ValueType  # 1
-    """Search and GetPicture."""
+    """The methods of SearchService, GetPicture and GetRecording."""
     ROLE_ADMIN: Key.Role.ValueType  # 2
     """Every method."""
 

@@ -50,7 +50,7 @@ function outcome({ counts, state, sources }) {
     .filter(([, count]) => count)
     .map(([name, count]) => `${count.toLocaleString()} ${name}`);
   return (
-    (state === "STATE_CANCELLED" ? "Cancelled. " : "") +
+    ({ STATE_CANCELLED: "Cancelled. ", STATE_CALLED_OFF: "Called off. " }[state] ?? "") +
     (told.join(", ") || (sources.length ? "Nothing found" : "Done"))
   );
 }

@@ -49,6 +49,18 @@ def start(db: Connection, collection: AnyRow, settings: CollectionSettings) -> J
     return jobs.describe(jobs.get(db, job_id))
 
 
+def change_model(db: Connection, collection: AnyRow, model: str, dimensions: int) -> Job:
+    """Start a change of model, and call off any change to another that is under way."""
+    settings = collections.settings_by_id(db, collection.id)
+    others = {version.job for version in settings.coming.values() if version.model not in ("", model)}
+    versions.change_model(settings, model, dimensions)
+    for name in [name for name, version in settings.coming.items() if version.model]:
+        versions.ask_again(settings, name)
+    for job_id in others:
+        jobs.call_off(db, job_id, f'The change of model was called off, for "{model}"')
+    return start(db, collection, settings)
+
+
 def due(db: Connection) -> Sequence[AnyRow]:
     table = tables.jobs
     idle = table.c.state == Job.STATE_RUNNING, table.c.building, jobs.IDLE, table.c.lease < time.time()
@@ -166,7 +178,7 @@ def _switch(db: Connection, job: AnyRow, settings: CollectionSettings) -> bool:
 def _keep_model(db: Connection, job: AnyRow, settings: CollectionSettings) -> None:
     versions.change_model(settings, settings.model, settings.dimensions)
     notice = "The model is unchanged, because of what failed. To leave those items behind, change it again"
-    jobs.change(db, job.id, notices=[*job.notices, notice])
+    jobs.call_off(db, job.id, notice)
 
 
 def _own(job: AnyRow, settings: CollectionSettings) -> dict[str, SignalVersion]:

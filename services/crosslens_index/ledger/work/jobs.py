@@ -66,6 +66,12 @@ def cancel(db: Connection, job_id: int) -> None:
     change(db, job_id, state=Job.STATE_CANCELLED, end_time=time.time(), attempt=jobs.c.attempt + 1)
 
 
+def call_off(db: Connection, job_id: int, notice: str) -> None:
+    """It still works off what it has queued, since those items would otherwise stay pending."""
+    if job := find(db, job_id):
+        change(db, job_id, called_off=True, notices=[*job.notices, notice])
+
+
 def resume(db: Connection, job_id: int) -> None:
     """Run a job from now on. Its rate counts from here, and any reading starts afresh."""
     clock = {"start_time": time.time(), "finished_before": jobs.c.finished, "end_time": None}
@@ -97,7 +103,7 @@ def describe(row: AnyRow) -> Job:
         name=names.job_name(row.id),
         collection=request.collection,
         sources=request.sources,
-        state=row.state,
+        state=Job.STATE_CALLED_OFF if row.called_off and row.state == Job.STATE_FINISHED else row.state,
         done=done,
         progress=progress,
         counts=Counts(**{name: getattr(row, name) for name in COUNTS}),

@@ -54,6 +54,7 @@ def upgrade() -> None:
         sa.Column("state", sa.Integer(), nullable=False),
         sa.Column("reading", sa.Boolean(), nullable=False),
         sa.Column("building", sa.Boolean(), nullable=False),
+        sa.Column("called_off", sa.Boolean(), nullable=False),
         sa.Column("refreshed_to", TEXT),
         sa.Column("training", TEXT, nullable=False),
         sa.Column("attempt", sa.Integer(), nullable=False),
