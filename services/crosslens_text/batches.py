@@ -9,7 +9,7 @@ from crosslens.fields import Text, to_struct, weighted
 from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, CollectionSettings, Passages, Tensor
 from crosslens.pieces import Kind, piece_of, split
 from crosslens.priority import give_way
-from crosslens.records import PASSAGE, keys_in, texts_in
+from crosslens.records import PASSAGE, keys_in, prose_of, texts_in
 from crosslens.signals.defaults import SOUND
 from crosslens.signals.stored import item_extractions
 from crosslens.tensors import pack
@@ -66,9 +66,7 @@ def _parts(
         # The model reads only so far, so it gets a passage without the words that are added to the first.
         contents[0], parts = Content(passages[0], [*own, *contents[0].texts], keys), []
     elif item.parts or sound or (own and not (record.HasField("file") and item.errors and not record.recording.digest)):
-        parts = [
-            (item.parts[0] if item.parts else item.parts.add(), Content("\n".join(t.text for t in own), own, keys))
-        ]
+        parts = [(item.parts[0] if item.parts else item.parts.add(), Content(prose_of(own), own, keys))]
     else:
         # A file that cannot be read is a failure, not an item that is found by its name. So is a bare id.
         return []

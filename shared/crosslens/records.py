@@ -85,6 +85,11 @@ def texts_in(record: Record) -> list[Text]:
     return [*texts, Text(("path",), record.file.words)] if record.file.words else texts
 
 
+def prose_of(texts: Sequence[Text]) -> str:
+    """What a model reads of an item's own texts."""
+    return "\n".join(each.text for each in texts)
+
+
 def keys_in(record: Record, texts: Sequence[Text]) -> list[Text]:
     """What names the item exactly: those of its texts that do, and its id or its file's name."""
     keys = [text for text in texts if is_key(text.path)]

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 from crosslens.as_json import to_dict
-from crosslens.client import new_item
-from tests.product import COMMAND, DEMO, NOTHING, Home, eventually, photo
+from crosslens.client import Client, new_item
+from tests.product import COMMAND, DEMO, NOTHING, Home, Server, eventually, photo
 
 
 @pytest.fixture
@@ -112,7 +112,21 @@ def test_check_keeps_blobs_whose_ledger_has_gone(home, album):
     home.run("ingest", album[0])
     (home.folder / "ledger.sqlite").unlink()
     assert "belongs to no collection" in home.json("check", exits=1)["unrepaired"][0]
-    assert len(list(home.folder.glob("blobs/collections/*/thumbnails/*/*"))) == 10
+    assert len(list(home.folder.glob("blobs/collections/*/thumbnails/*/*"))) == len(home.inferences()) == 10
+
+
+def test_check_removes_the_cached_features_that_no_item_of_any_collection_needs(home):
+    with Server(home) as server, Client(server.grpc) as client:
+        shop, other = client.collection("shop"), client.collection("other")
+        shop.put_many([new_item("cat", pictures=photo("cat")), new_item("note", {"title": "A note", "tag": "old"})])
+        other.put(new_item("cat", pictures=photo("cat")))
+        needed = home.inferences()
+        shop.put_many([new_item("coins", pictures=photo("coins")), new_item("secret", {"title": "A secret"})])
+        shop.delete_many(["cat", "coins", "secret"])
+        eventually(lambda: not client.get_collection("shop").pending_count)
+        assert len(home.inferences()) == len(needed) + 2 == 4
+        home.run("check")
+        assert home.inferences() == needed
 
 
 def test_backup_made_while_serving_restores_whole_in_another_home(

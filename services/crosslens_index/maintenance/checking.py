@@ -1,6 +1,7 @@
 """Compares the vectors and blobs with the ledger, which is the truth, and mends them."""
 
 import logging
+import time
 from collections import defaultdict
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ from sqlalchemy import Connection
 
 from crosslens.internal.v1.maintenance_pb2 import CheckResponse
 from crosslens.wiring.storage.blobs import collection_prefix, comparisons_key, crawls_prefix
+from crosslens.wiring.storage.feature_cache import FeatureCache
 from crosslens.wiring.storage.shelves import BATCHES
 from crosslens_index.ledger import changes, collections, items, records
 from crosslens_index.ledger.collections import AnyRow
@@ -17,6 +19,7 @@ from crosslens_index.maintenance.holdings import (
     derived_keys,
     dispose,
     encoder_keys,
+    feature_digests,
     is_damaged,
 )
 from crosslens_index.state import State
@@ -33,19 +36,26 @@ def check(state: State) -> CheckResponse:
     if faults := state.database.faults():
         report.unrepaired.append(f"the ledger is damaged ({faults[0]}); restore a backup into a new home")
         return report
-    after = ""
+    after, begun, needed = "", time.time(), set[str]()
     while True:
         with state.database.write() as db:
             if not (page := collections.page(db, after, 1)):
-                _check_strays(state, db, report)
+                owners_known = _check_strays(state, db, report)
+                # An item's hashes are not known until it has been worked on.
+                settled = not any(collections.counts(db, each)[1] for each in collections.ids(db))
                 break
             after = page[0].name
-            _check_collection(state, db, page[0], report)
+            _check_collection(state, db, page[0], report, needed)
     state.announce()
+    if owners_known and settled:
+        FeatureCache(state.context.blobs).keep_only(needed, begun)
     return report
 
 
-def _check_collection(state: State, db: Connection, collection: AnyRow, report: CheckResponse) -> None:
+def _check_collection(
+    state: State, db: Connection, collection: AnyRow, report: CheckResponse, needed: set[str]
+) -> None:
+    """It adds to `needed` the hashes of the cached features that the items use."""
     blobs, label = state.context.blobs, f'collection "{collection.name}"'
     indexed, queued = _indexed(state, collection, report), batches.queued_ids(db, collection.id)
     crawls = crawls_prefix(collection.id)
@@ -67,6 +77,7 @@ def _check_collection(state: State, db: Connection, collection: AnyRow, report: 
             assert row.record is not None
             derived, uploads = set(derived_keys(collection.id, row.record)), records.blob_keys(row.record)
             unused -= derived | uploads
+            needed |= feature_digests(blobs, collection.id, row)
             if uploads - present:
                 report.unrepaired.append(f'{label}: item "{row.id}" has lost an uploaded picture; put it again')
             if row.pending and row.id not in queued:
@@ -103,8 +114,9 @@ def _indexed(state: State, collection: AnyRow, report: CheckResponse) -> set[str
         return set()
 
 
-def _check_strays(state: State, db: Connection, report: CheckResponse) -> None:
-    blobs, known = state.context.blobs, collections.ids(db)
+def _check_strays(state: State, db: Connection, report: CheckResponse) -> bool:
+    """Whether the ledger knows every collection that has blobs."""
+    blobs, known, all_known = state.context.blobs, collections.ids(db), True
     stored, marked = (
         {key.rpartition("/")[2] for key in blobs.folders_under(top)} for top in ("collections", DISPOSABLE)
     )
@@ -114,6 +126,7 @@ def _check_strays(state: State, db: Connection, report: CheckResponse) -> None:
             dispose(state, collection_id)
             report.repaired.append("the remains of a deleted or half-restored collection were removed")
         elif remains:
+            all_known = False
             report.unrepaired.append(
                 f"blobs/{collection_prefix(collection_id)} belongs to no collection. If the ledger was replaced or "
                 "lost, put it back; otherwise delete that folder"
@@ -122,3 +135,4 @@ def _check_strays(state: State, db: Connection, report: CheckResponse) -> None:
         with suppress(FileNotFoundError):
             if blobs.age(key) > _YOUNG_SECONDS:
                 blobs.delete(key)
+    return all_known

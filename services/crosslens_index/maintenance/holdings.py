@@ -1,17 +1,19 @@
 """The blobs that items and collections hold, and their removal."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from google.protobuf.message import DecodeError
 
 from crosslens.errors import FailedPreconditionError
 from crosslens.internal.v1.records_pb2 import CollectionSettings, Passages, Record
 from crosslens.locations import is_url
-from crosslens.records import passages_digest, pictures_of
+from crosslens.records import passages_digest, pictures_of, prose_of, texts_in
 from crosslens.signals.stored import signal_at
 from crosslens.wiring.storage.blobs import CONTENT_KINDS, Blobs, collection_prefix, content_key, encoders_key
 from crosslens.wiring.storage.feature_cache import digest_of
+from crosslens_index.ledger import contents
+from crosslens_index.ledger.items import ItemRow
 from crosslens_index.state import State
 
 DISPOSABLE, _STORE_KEY = "disposable", "vector-store"
@@ -26,6 +28,19 @@ def derived_keys(collection_id: str, record: Record) -> Iterator[str]:
                 yield content_key(collection_id, "fetched", picture.digest)
     if digest := passages_digest(record):
         yield content_key(collection_id, "passages", digest)
+
+
+def passages_of(blobs: Blobs, collection_id: str, record: Record) -> Sequence[str]:
+    digest = passages_digest(record)
+    kept = blobs.read(content_key(collection_id, "passages", digest)) if digest.isalnum() else None
+    return Passages.FromString(kept or b"").texts
+
+
+def feature_digests(blobs: Blobs, collection_id: str, row: ItemRow) -> set[str]:
+    """The hashes under which an item's features are cached: those of its files, its frames and what a model reads."""
+    assert row.record is not None
+    read = prose_of(texts_in(row.record)), *passages_of(blobs, collection_id, row.record)
+    return contents.digests_of(row) | {digest_of(prose.encode()) for prose in read}
 
 
 def encoder_keys(settings: CollectionSettings) -> dict[str, str]:

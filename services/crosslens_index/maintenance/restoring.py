@@ -15,18 +15,18 @@ from crosslens import names
 from crosslens.errors import AlreadyExistsError, FailedPreconditionError, InvalidArgumentError
 from crosslens.fields import Text, from_struct, weighted
 from crosslens.internal.v1.maintenance_pb2 import BackupManifest, BackupPage, RestoreResponse
-from crosslens.internal.v1.records_pb2 import CollectionSettings, Passages, Record
+from crosslens.internal.v1.records_pb2 import CollectionSettings, Record
 from crosslens.locations import blob_key, blob_location
-from crosslens.records import PASSAGE, fields_of, media_of, passages_digest, texts_in
+from crosslens.records import PASSAGE, fields_of, media_of, texts_in
 from crosslens.signals.stored import signal_at
 from crosslens.tensors import unpack_all
-from crosslens.wiring.storage.blobs import Blobs, collection_prefix, content_key
+from crosslens.wiring.storage.blobs import Blobs, collection_prefix
 from crosslens.words.splitting import vocabulary_of
 from crosslens_index.ledger import collections, concept_labels, contents, dismissals, items, labels, sources, vocabulary
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.ledger.work import refreshing
 from crosslens_index.maintenance.backup import BACKUP_FORMAT, BLOBS, ITEMS, MANIFEST
-from crosslens_index.maintenance.holdings import disposable_key, dispose
+from crosslens_index.maintenance.holdings import disposable_key, dispose, passages_of
 from crosslens_index.spaces import make_room
 from crosslens_index.state import State
 from crosslens_index.stores.contract import Point
@@ -130,9 +130,7 @@ def _restore_ledger(db: Connection, blobs: Blobs, archive: ZipFile, manifest: Ba
 
 
 def _texts(blobs: Blobs, collection_id: str, record: Record) -> list[Text]:
-    digest = passages_digest(record)
-    kept = blobs.read(content_key(collection_id, "passages", digest)) if _PLAIN_KEY.fullmatch(digest) else None
-    return [*texts_in(record), *(Text(PASSAGE, passage) for passage in Passages.FromString(kept or b"").texts)]
+    return [*texts_in(record), *(Text(PASSAGE, passage) for passage in passages_of(blobs, collection_id, record))]
 
 
 def _row(collection_id: str, item: BackupPage.Item) -> ItemRow:

@@ -1,5 +1,9 @@
 """Costly features, kept by the hash of their content, so that the same content is never computed twice."""
 
+import time
+from collections.abc import Container
+from contextlib import suppress
+
 import xxhash
 
 from crosslens.internal.v1.records_pb2 import Tensor
@@ -31,6 +35,14 @@ class FeatureCache:
     def versions(self) -> list[str]:
         extractors = self._blobs.folders_under("features")
         return [key.removeprefix("features/") for each in extractors for key in self._blobs.folders_under(each)]
+
+    def keep_only(self, digests: Container[str], since: float) -> None:
+        """Remove the entries of all other content, except those written after the Unix time `since`."""
+        for version in self.versions():
+            for key in self._blobs.keys_under(f"features/{version}"):
+                with suppress(FileNotFoundError):
+                    if key.rpartition("/")[2] not in digests and time.time() - self._blobs.age(key) < since:
+                        self._blobs.delete(key)
 
 
 def feature_key(version: str, digest: str) -> str:
