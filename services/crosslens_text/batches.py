@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 from crosslens import limits
 from crosslens.errors import FailedPreconditionError, InvalidArgumentError, UnavailableError, UnreadableFileError
@@ -44,7 +45,8 @@ def extract_batch(
                 raise UnavailableError("the text service is stopping")
             give_way()
             some = wanting[start : start + _TEXTS_AT_ONCE]
-            features = cached_features(extractor, cache, [content for _, content in some], tuning)
+            contents = [replace(content, field_sets=settings.field_sets) for _, content in some]
+            features = cached_features(extractor, cache, contents, tuning)
             for (part, _), feature in zip(some, features, strict=True):
                 part.features.named[extraction.name].CopyFrom(feature)
     batch.vocabulary.update(vocabulary_of(text for text, _ in weighted(texts, tuning.field_weights)))

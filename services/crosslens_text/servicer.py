@@ -8,6 +8,7 @@ from grpc import ServicerContext
 from crosslens.errors import InvalidArgumentError, UnreadableFileError
 from crosslens.internal.v1 import text_pb2 as messages
 from crosslens.internal.v1.ledger_pb2 import FindClosestWordsRequest, ReadRecordsRequest
+from crosslens.internal.v1.points_pb2 import NearestRequest, Probe
 from crosslens.internal.v1.records_pb2 import (
     Batch,
     BatchItem,
@@ -24,12 +25,14 @@ from crosslens.v1.collections_pb2 import Tuning
 from crosslens.wiring.service import Context
 from crosslens.wiring.stages import Stages
 from crosslens.wiring.storage.feature_cache import FeatureCache
+from crosslens.words.terms import sparse
 from crosslens_text.analysis import analyser_for
 from crosslens_text.batches import cached_features
 from crosslens_text.extractors import Content, Extractor
 from crosslens_text.listening import Listener
 from crosslens_text.queries.forms import title_words, typed_words
 from crosslens_text.queries.typos import corrected
+from crosslens_text.salting import salted, salted_words
 
 _PARTS_OF_AN_ITEM = 64
 
@@ -39,7 +42,7 @@ class TextServicer(TextServiceServicer):
         self, stages: Stages[Extractor], context: Context, listener: Listener, extract: Callable[[Batch], None]
     ) -> None:
         self._stages, self._ledger, self._extract = stages, context.peers.ledger, extract
-        self._cache, self._listener = FeatureCache(context.blobs), listener
+        self._cache, self._listener, self._points = FeatureCache(context.blobs), listener, context.peers.points
 
     def ExtractText(
         self, request: messages.ExtractTextRequest, context: ServicerContext
@@ -48,12 +51,12 @@ class TextServicer(TextServiceServicer):
         closest = partial(self._closest, settings)
         mended = corrected(text, analyser_for(tuning.language), closest) if request.typed else ""
         words = typed_words(text, mended, tuning) if request.typed else title_words(text, tuning)
-        response = messages.ExtractTextResponse(corrected_text=mended, words=words)
-        sparse = [stored.vector.extraction for stored in stored_vectors(settings) if stored.vector.sparse]
+        response = messages.ExtractTextResponse(corrected_text=mended, words=salted_words(words, settings.salt))
+        of_sparse = [stored.vector.extraction for stored in stored_vectors(settings) if stored.vector.sparse]
         for extraction in query_extractions(settings, "text"):
-            if request.typed or extraction in sparse:
+            if request.typed or extraction in of_sparse:
                 extractor = self._stages.get(extraction.steps[0], settings.model)
-                feature = pack(extractor.extract_query(mended or text, words, tuning))
+                feature = pack(extractor.extract_query(mended or text, response.words, tuning))
                 response.features.named[extraction.name].CopyFrom(feature)
         return response
 
@@ -91,7 +94,18 @@ class TextServicer(TextServiceServicer):
     def AnalyseTexts(
         self, request: messages.AnalyseTextsRequest, context: ServicerContext
     ) -> messages.AnalyseTextsResponse:
-        return messages.AnalyseTextsResponse(words=[title_words(text, request.tuning) for text in request.texts])
+        words = [salted_words(title_words(text, request.tuning), request.salt) for text in request.texts]
+        return messages.AnalyseTextsResponse(words=words)
 
     def _closest(self, settings: CollectionSettings, words: Sequence[str]) -> Mapping[str, str]:
-        return self._ledger.FindClosestWords(FindClosestWordsRequest(settings=settings, words=words)).closest
+        closest = self._ledger.FindClosestWords(FindClosestWordsRequest(settings=settings, words=words)).closest
+        if not settings.salt:
+            return closest
+        return {word: other for word, other in closest.items() if self._may_be_seen(settings, other)}
+
+    def _may_be_seen(self, settings: CollectionSettings, word: str) -> bool:
+        """The vocabulary has the words of hidden fields too, and a correction must not tell of them."""
+        term = pack(sparse({salted(analyser_for(settings.tuning.language).word(word), settings.salt): 1}))
+        probes = [Probe(vector=each.name, query=term) for each in stored_vectors(settings) if each.vector.idf]
+        found = self._points.Nearest(NearestRequest(settings=settings, probes=probes, limit=1))
+        return any(each.items for each in found.matches)

@@ -20,7 +20,10 @@ class Keyed:
         return Client(self.server.grpc, key=secret, ca_file=self.ca_file)
 
     def key(self, **limits):
-        return self.admin.create_key(uuid.uuid4().hex, **limits).secret
+        secret = self.admin.create_key(uuid.uuid4().hex, **limits).secret
+        for job in self.admin.list_jobs() if "fields" in limits else ():
+            self.admin.wait(job)
+        return secret
 
     def http(self, verb, path, secret=None, headers=(), **more):
         headers = dict(headers) | ({"Authorization": f"Bearer {secret}"} if secret else {})

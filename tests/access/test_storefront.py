@@ -141,3 +141,26 @@ def test_facet_does_not_ignore_the_forced_filter(keyed, store):
     with keyed.client(keyed.key(filter="state:live")) as client:
         [facet] = client.collection("store").search(filter="state:*", facets=["state"]).facets
     assert [(each.value, each.count) for each in facet.values] == [("live", 5)]
+
+
+@pytest.mark.parametrize("key_first", [True, False])
+def test_text_of_a_hidden_field_changes_no_answer(keyed, name, key_first):
+    def make_key():
+        return keyed.key(collections=[name], fields=["title"])
+
+    shop, secret = keyed.admin.collection(name), key_first and make_key()
+    for id, supplier in (("a", "Zorblax"), ("b", "Quuxcorp")):
+        fields = {"title": "Marimekko cup", "supplier": supplier, "sku": f"{supplier}-7"}
+        shop.put_many([new_item(id, fields), new_item(f"{id}-shown", fields, photo("coffee"))])
+    assert {hit.id for hit in shop.search("zorblax", signals=["words"]).hits} == {"a", "a-shown"}
+    with keyed.client(secret or make_key()) as client:
+        front = client.collection(name)
+        for text in ("zorblax", "zorblaz", "Zorblax-7", '"zorblax"'):
+            assert not front.search(text, signals=["words"]).hits
+        for text in ("zorblax", "cup zorblax"):
+            scores = {hit.id: hit.score for hit in front.search(text).hits}
+            assert scores.get("a") == scores.get("b") and scores["a-shown"] == scores["b-shown"]
+        assert not front.search("marimeko zorblax", signals=["words"]).hits  # As for any word that no item has.
+        assert (front.suggest("zorblax "), front.suggest("marimekko c")) == ([], ["marimekko cup"])
+        for text, found in (("marimeko", 4), ('"marimekko cup"', 4), ("b-shown", 1)):
+            assert front.search(text, signals=["words"], count=True).total == found

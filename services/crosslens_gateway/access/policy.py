@@ -96,7 +96,7 @@ class Guarded:
             raise PermissionDeniedError(f"{method} needs an admin key, and this is a search key")
         answer = getattr(self._servicer, method)
         try:
-            return rule.handle(Call(self._context, key, lambda allowed: answer(allowed, None)), request)
+            return rule.handle(Call(self._context, key, lambda allowed: answer(allowed, key)), request)
         except NotFoundError as error:
             if (key.collections or key.role != ADMIN) and str(error).startswith("there is no collection"):
                 raise NotFoundError(str(error).partition(";")[0]) from None  # The rest lists the others.

@@ -88,6 +88,8 @@ def _limited_search(call: Call, request: SearchRequest) -> SearchResponse:
     if not request.page_token:
         check_request(request)
     _check_visible(key, named_fields(request))
+    if key.fields and request.reweight:
+        raise PermissionDeniedError("reweighting learns from the words of every field, and this key may see only some")
     with _without_hints(key, ["filter", "base_filter", *fields_named(request).values()]):
         response: SearchResponse = _filtered_search(call, request) if key.filter else call.answer(request)
     response.ClearField("corrected_text")  # It may be a word of a hidden item or field.

@@ -23,6 +23,7 @@ from crosslens.words.splitting import is_character, tidy, words_in
 from crosslens.words.stop_words import stop_words
 from crosslens.words.terms import sparse
 from crosslens_gateway.search.queries.checks import check_length
+from crosslens_gateway.search.queries.visibility import salt_for
 
 _DEFAULT_SIZE, _MOST = 8, 100
 _SPARE_COMPLETIONS = 24
@@ -35,10 +36,11 @@ _UNFINISHED = regex.compile(rf"(?r){_SPELLING.pattern}[-'’.]?\Z")
 _squeezed = lru_cache(maxsize=20_000)(squeeze)
 
 
-def suggest(peers: Peers, request: SuggestRequest) -> SuggestResponse:
+def suggest(peers: Peers, request: SuggestRequest, visible: Sequence[str] = ()) -> SuggestResponse:
     check_length(request.text, "text")
     size = paging.page_size(request.page_size, _DEFAULT_SIZE, _MOST)
     settings = peers.ledger.GetSettings(GetSettingsRequest(collection=request.collection))
+    settings.salt = salt_for(settings, visible)
     if "words" not in settings.signals:
         raise FailedPreconditionError('suggestions need the signal "words"; add it with ingest --signals words')
     unfinished = _UNFINISHED.match(request.text)
@@ -73,7 +75,7 @@ def _matching(
 ) -> Sequence[Record]:
     """Items that have all the earlier words, and if possible a word of one of the groups."""
     required, *wanted = peers.text.AnalyseTexts(
-        AnalyseTextsRequest(tuning=settings.tuning, texts=[earlier, *groups])
+        AnalyseTextsRequest(tuning=settings.tuning, texts=[earlier, *groups], salt=settings.salt)
     ).words
     base = {form.index: _EARLIER_WEIGHT for word in required.words for form in word.forms}
     column = {index: n for n, index in enumerate(base)}

@@ -1,5 +1,7 @@
 """The public search methods."""
 
+from collections.abc import Sequence
+
 from grpc import ServicerContext
 
 from crosslens import paging
@@ -8,6 +10,7 @@ from crosslens.v1 import search_pb2 as messages
 from crosslens.v1.search_pb2 import SearchRequest, SearchResponse
 from crosslens.v1.search_pb2_grpc import SearchServiceServicer
 from crosslens.wiring.service import Context
+from crosslens_gateway.access.fields import visible_to
 from crosslens_gateway.search.lists.facets import add_summary
 from crosslens_gateway.search.lists.hits import hits_of
 from crosslens_gateway.search.lists.pages import Listing, Pages, hash_of_query
@@ -26,12 +29,14 @@ class SearchServicer(SearchServiceServicer):
 
     def Search(self, request: SearchRequest, context: ServicerContext) -> SearchResponse:
         with self._turnstile.place():
-            return self.search(request)
+            return self.search(request, visible_to(context))
 
     @urgent()
-    def search(self, request: SearchRequest) -> SearchResponse:
+    def search(self, request: SearchRequest, visible: Sequence[str] = ()) -> SearchResponse:
         size, response = paging.page_size(request.page_size), SearchResponse()
-        listing, offset = self._pages.resume(request) if request.page_token else (self._begin(request, response), 0)
+        listing, offset = (
+            self._pages.resume(request) if request.page_token else (self._begin(request, response, visible), 0)
+        )
         # Items that were deleted since the list was made are passed over.
         while (missing := size - len(response.hits)) and (
             ranked := listing.results.between(offset, offset + missing + 1)[:missing]
@@ -46,15 +51,15 @@ class SearchServicer(SearchServiceServicer):
     @urgent()
     def Suggest(self, request: messages.SuggestRequest, context: ServicerContext) -> messages.SuggestResponse:
         with self._turnstile.place():
-            return suggest(self._peers, request)
+            return suggest(self._peers, request, visible_to(context))
 
     def ListRelatedTerms(
         self, request: messages.ListRelatedTermsRequest, context: ServicerContext
     ) -> messages.ListRelatedTermsResponse:
         return related_terms(self._peers, request)
 
-    def _begin(self, request: SearchRequest, response: SearchResponse) -> Listing:
-        query = self._build_query(request)
+    def _begin(self, request: SearchRequest, response: SearchResponse, visible: Sequence[str]) -> Listing:
+        query = self._build_query(request, visible)
         if request.text.strip():
             response.corrected_text = query.clauses[0].corrected_text
         if request.count or request.facets:

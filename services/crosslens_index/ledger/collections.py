@@ -13,7 +13,7 @@ from crosslens.inference.models import DEFAULT_MODEL, find_model
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.signals.stored import default_signals
 from crosslens.v1.collections_pb2 import Collection
-from crosslens_index.ledger import sources
+from crosslens_index.ledger import field_sets, sources
 from crosslens_index.ledger.tables import PENDING, collections, items
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -68,6 +68,7 @@ def new_settings(model_name: str = "") -> CollectionSettings:
 
 
 def create(db: Connection, name: str, settings: CollectionSettings) -> AnyRow:
+    field_sets.align(db, name, settings)
     values = {"id": settings.id, "name": name, "settings": settings.SerializeToString(), "create_time": time.time()}
     db.execute(insert(collections), values)
     return get(db, name)

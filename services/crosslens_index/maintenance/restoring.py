@@ -22,7 +22,17 @@ from crosslens.signals.stored import signal_at
 from crosslens.tensors import unpack_all
 from crosslens.wiring.storage.blobs import Blobs, collection_prefix
 from crosslens.words.splitting import vocabulary_of
-from crosslens_index.ledger import collections, concept_labels, contents, dismissals, items, labels, sources, vocabulary
+from crosslens_index.ledger import (
+    collections,
+    concept_labels,
+    contents,
+    dismissals,
+    field_sets,
+    items,
+    labels,
+    sources,
+    vocabulary,
+)
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.ledger.work import refreshing
 from crosslens_index.maintenance.backup import BACKUP_FORMAT, BLOBS, ITEMS, MANIFEST
@@ -107,6 +117,7 @@ def _restore_points(state: State, archive: ZipFile, settings: CollectionSettings
 
 def _restore_ledger(db: Connection, blobs: Blobs, archive: ZipFile, manifest: BackupManifest) -> RestoreResponse:
     _check_free(db, manifest.name)
+    lacks_terms = field_sets.align(db, manifest.name, manifest.settings)
     collection, pending = collections.create(db, manifest.name, manifest.settings), []
     for source in manifest.sources:
         sources.save(db, collection.id, source)
@@ -126,6 +137,8 @@ def _restore_ledger(db: Connection, blobs: Blobs, archive: ZipFile, manifest: Ba
             vocabulary.add(db, collection.id, vocabulary_of(text for text, _ in searched))
         pending += [item.record.id for item in page.items if item.pending]
     job = refreshing.start(db, collection, pending) if pending else None
+    if lacks_terms and items.any_in(db, collection.id):
+        job = refreshing.start_all(db, collection)
     return RestoreResponse(collection=collections.describe(db, collection), job=job)
 
 

@@ -74,8 +74,7 @@ class CollectionServicer(CollectionServiceServicer):
             collections.save_settings(db, new)
             reread = (old.tuning.language, old.tuning.field_weights) != (new.tuning.language, new.tuning.field_weights)
             if reread and items.any_in(db, row.id):
-                refreshing.begin_all(db, row.id, job_id := refreshing.job_without_sources(db, row))
-                response.job = names.job_name(job_id)
+                response.job = refreshing.start_all(db, row).name
         self._state.announce()
         response.tuning.CopyFrom(new.tuning)
         return response

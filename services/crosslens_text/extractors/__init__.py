@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crosslens.fields import Text
+from crosslens.internal.v1.records_pb2 import FieldSet
 from crosslens.internal.v1.text_pb2 import QueryWords
 from crosslens.tensors import Array
 from crosslens.v1.collections_pb2 import Tuning
@@ -18,6 +19,7 @@ class Content:
     texts: Sequence[Text] = ()
     keys: Sequence[Text] = ()
     """What names the item exactly."""
+    field_sets: Sequence[FieldSet] = ()
 
 
 class Extractor:

@@ -74,7 +74,10 @@ class Key(_message.Message):
 
     @_builtins.property
     def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The only top-level fields that a search key sees and may name. `passage` stands for `part.passage`. Empty for all."""
+        """The only top-level fields that a search key sees, searches and may name. `passage` stands for `part.passage`. Empty
+        for all. A list that is new to a collection starts a job there, and the key finds an item by its words once that
+        has reached it.
+        """
 
     @_builtins.property
     def origins(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

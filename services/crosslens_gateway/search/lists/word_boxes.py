@@ -32,7 +32,9 @@ def word_boxes(peers: Peers, query: Query, ranked: Sequence[Ranked]) -> dict[str
         for line in zip(found.words, values_of(found).reshape(-1, 4).tolist(), strict=True)
     ]
     analysed = peers.text.AnalyseTexts(
-        AnalyseTextsRequest(tuning=query.settings.tuning, texts=[text for _, text, _ in lines])
+        AnalyseTextsRequest(
+            tuning=query.settings.tuning, texts=[text for _, text, _ in lines], salt=query.settings.salt
+        )
     )
     boxes: dict[str, list[Box]] = {}
     for (item, text, box), line in zip(lines, analysed.words, strict=True):

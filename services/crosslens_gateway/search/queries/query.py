@@ -17,6 +17,7 @@ from crosslens_gateway.search.queries.clauses import ClauseDescriber, Described
 from crosslens_gateway.search.queries.feedback import feedback_probes
 from crosslens_gateway.search.queries.omissions import Omissions
 from crosslens_gateway.search.queries.probes import Probe, ProbeMaker
+from crosslens_gateway.search.queries.visibility import allowed, salt_for
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,10 @@ class QueryBuilder:
         self._peers, self._probes = peers, ProbeMaker(peers.points)
         self._describe = ClauseDescriber(peers)
 
-    def __call__(self, request: SearchRequest) -> Query:
+    def __call__(self, request: SearchRequest, fields: Sequence[str] = ()) -> Query:
         check_request(request)
         whole = self._peers.ledger.GetSettings(GetSettingsRequest(collection=request.collection))
+        whole.salt = salt_for(whole, fields)
         given = clauses_of(request)
         settings = chosen(whole, request, given.values())
         if named := fields_named(request):
@@ -61,11 +63,12 @@ class QueryBuilder:
             raise UnavailableError(f"no signal can score this query, since {lacks[0].reason}")
         if request.reweight:
             vectors = self._reweight(settings, clauses, vectors)
+        probes = [*self._probes(settings, vectors, [clause.weight for clause in clauses]), *feedback]
         return Query(
             _without_pictures(request),
             settings,
             clauses,
-            [*self._probes(settings, vectors, [clause.weight for clause in clauses]), *feedback],
+            allowed(probes, clauses, fields),
             dict.fromkeys(settings.signals, 1.0) | dict(settings.tuning.weights) | dict(request.weights),
             frozenset([*request.hidden, *request.irrelevant, *asked_by]),
             Selection(filter=request.filter, base_filter=request.base_filter),

@@ -42,6 +42,11 @@ def _job_for(db: Connection, collection: AnyRow, pages: Iterable[_Rows], queue: 
     return jobs.describe(jobs.get(db, job_id))
 
 
+def start_all(db: Connection, collection: AnyRow) -> Job:
+    begin_all(db, collection.id, job_id := job_without_sources(db, collection))
+    return jobs.describe(jobs.get(db, job_id))
+
+
 def begin_all(db: Connection, collection_id: str, job_id: int) -> None:
     """Have a job refresh every item, a stretch whenever it is idle, so that no write waits long for it."""
     jobs.change(db, job_id, building=True, refreshed_to="")

@@ -147,6 +147,8 @@ class CollectionSettings(_message.Message):
     GIVEN_LENGTHS_FIELD_NUMBER: _builtins.int
     COMING_MODEL_FIELD_NUMBER: _builtins.int
     COMING_DIMENSIONS_FIELD_NUMBER: _builtins.int
+    FIELD_SETS_FIELD_NUMBER: _builtins.int
+    SALT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The collection's id, which no later collection of the same name shares."""
     model: _builtins.str
@@ -161,6 +163,8 @@ class CollectionSettings(_message.Message):
     """The model that takes over once every signal that uses one has been filled with it."""
     coming_dimensions: _builtins.int
     """The length of its vectors."""
+    salt: _builtins.bytes
+    """Set only in a search by such a key: the salt of the terms that it may match."""
     @_builtins.property
     def signals(self) -> _containers.MessageMap[_builtins.str, Global___SignalVersion]:
         """The signals that searches use, by name."""
@@ -185,6 +189,10 @@ class CollectionSettings(_message.Message):
     def given_lengths(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """The length of the user's own vectors, by name."""
 
+    @_builtins.property
+    def field_sets(self) -> _containers.RepeatedCompositeFieldContainer[Global___FieldSet]:
+        """One for each list of fields that a key for this collection is limited to."""
+
     def __init__(
         self,
         *,
@@ -201,14 +209,44 @@ class CollectionSettings(_message.Message):
         given_lengths: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         coming_model: _builtins.str = ...,
         coming_dimensions: _builtins.int = ...,
+        field_sets: _abc.Iterable[Global___FieldSet] | None = ...,
+        salt: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coming", b"coming", "coming_dimensions", b"coming_dimensions", "coming_model", b"coming_model", "dimensions", b"dimensions", "due_taggers", b"due_taggers", "generation", b"generation", "given_lengths", b"given_lengths", "id", b"id", "last_version", b"last_version", "model", b"model", "signals", b"signals", "taggers", b"taggers", "tuning", b"tuning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coming", b"coming", "coming_dimensions", b"coming_dimensions", "coming_model", b"coming_model", "dimensions", b"dimensions", "due_taggers", b"due_taggers", "field_sets", b"field_sets", "generation", b"generation", "given_lengths", b"given_lengths", "id", b"id", "last_version", b"last_version", "model", b"model", "salt", b"salt", "signals", b"signals", "taggers", b"taggers", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CollectionSettings: _TypeAlias = CollectionSettings  # noqa: Y015
+
+@_typing.final
+class FieldSet(_message.Message):
+    """Fields whose terms are stored a second time, under a salt, so that a search can match them and no others."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIELDS_FIELD_NUMBER: _builtins.int
+    SALT_FIELD_NUMBER: _builtins.int
+    salt: _builtins.bytes
+    """A secret, so that nobody can work out a word whose salted term is another word's plain one."""
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their top-level names, in order."""
+
+    def __init__(
+        self,
+        *,
+        fields: _abc.Iterable[_builtins.str] | None = ...,
+        salt: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "salt", b"salt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FieldSet: _TypeAlias = FieldSet  # noqa: Y015
 
 @_typing.final
 class TaggerVersion(_message.Message):

@@ -180,6 +180,9 @@ class AnalyseTextsRequest(_message.Message):
 
     TUNING_FIELD_NUMBER: _builtins.int
     TEXTS_FIELD_NUMBER: _builtins.int
+    SALT_FIELD_NUMBER: _builtins.int
+    salt: _builtins.bytes
+    """The search's salt, if it has one."""
     @_builtins.property
     def tuning(self) -> _collections_pb2.Tuning:
         """The collection's tuning."""
@@ -193,10 +196,11 @@ class AnalyseTextsRequest(_message.Message):
         *,
         tuning: _collections_pb2.Tuning | None = ...,
         texts: _abc.Iterable[_builtins.str] | None = ...,
+        salt: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["texts", b"texts", "tuning", b"tuning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["salt", b"salt", "texts", b"texts", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
