@@ -74,8 +74,7 @@ class CollectionServicer(CollectionServiceServicer):
             collections.save_settings(db, new)
             reread = (old.tuning.language, old.tuning.field_weights) != (new.tuning.language, new.tuning.field_weights)
             if reread and items.any_in(db, row.id):
-                refreshing.begin_all(db, row.id, job_id := refreshing.job_without_sources(db, row))
-                response.job = names.job_name(job_id)
+                response.job = refreshing.start_all(db, row).name
         self._state.announce()
         response.tuning.CopyFrom(new.tuning)
         return response
@@ -90,11 +89,7 @@ class CollectionServicer(CollectionServiceServicer):
         peers.text.EmbedTexts(EmbedTextsRequest(model=trial.model, texts=["a photo"]))
         peers.image.ExtractPicture(ExtractPictureRequest(settings=trial, colour="grey"))
         with self._database.write() as db:
-            settings = collections.settings_by_id(db, row.id)
-            versions.change_model(settings, trial.model, trial.dimensions)
-            for name in [name for name, version in settings.coming.items() if version.model]:
-                versions.ask_again(settings, name)
-            job = building.start(db, row, settings)
+            job = building.change_model(db, row, trial.model, trial.dimensions)
         self._state.announce()
         return messages.ChangeModelResponse(job=job.name)
 

@@ -35,7 +35,7 @@ class Key(_message.Message):
         ROLE_UNSPECIFIED: Key._Role.ValueType  # 0
         """Taken as `ROLE_SEARCH`."""
         ROLE_SEARCH: Key._Role.ValueType  # 1
-        """Search and GetPicture."""
+        """The methods of SearchService, GetPicture and GetRecording."""
         ROLE_ADMIN: Key._Role.ValueType  # 2
         """Every method."""
 
@@ -45,7 +45,7 @@ class Key(_message.Message):
     ROLE_UNSPECIFIED: Key.Role.ValueType  # 0
     """Taken as `ROLE_SEARCH`."""
     ROLE_SEARCH: Key.Role.ValueType  # 1
-    """Search and GetPicture."""
+    """The methods of SearchService, GetPicture and GetRecording."""
     ROLE_ADMIN: Key.Role.ValueType  # 2
     """Every method."""
 
@@ -74,7 +74,10 @@ class Key(_message.Message):
 
     @_builtins.property
     def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The only top-level fields that a search key sees and may name. `passage` stands for `part.passage`. Empty for all."""
+        """The only top-level fields that a search key sees, searches and may name. `passage` stands for `part.passage`. Empty
+        for all. A list that is new to a collection starts a job there, and the key finds an item by its words once that
+        has reached it.
+        """
 
     @_builtins.property
     def origins(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
