@@ -8,7 +8,7 @@ EXTRAS = {
     "surf": ["mahotas"],
     "ocr": ["rapidocr"],
     "speech": ["faster_whisper"],
-    "cluster": ["redis", "psycopg", "obstore", "prometheus_client"],
+    "cluster": ["redis", "psycopg", "obstore", "prometheus_client", "qdrant_client"],
     "transformers": ["transformers", "torch"],
 }
 
