@@ -6,6 +6,7 @@ from functools import partial
 import grpc
 
 from crosslens.errors import UnavailableError
+from crosslens.extras import check_extra
 from crosslens.internal.v1.duplicates_pb2_grpc import add_ContentServiceServicer_to_server
 from crosslens.internal.v1.keyring_pb2_grpc import add_KeyringServiceServicer_to_server
 from crosslens.internal.v1.ledger_pb2_grpc import add_LedgerServiceServicer_to_server
@@ -98,6 +99,7 @@ class IndexService(Service):
 def _open_store(settings: Settings) -> VectorStore:
     if settings.qdrant_url is None:
         return EdgeStore(settings.home / "vectors")
-    from crosslens_index.stores.server import connect  # qdrant-client takes most of a second to import.
+    check_extra("CROSSLENS_QDRANT_URL", "cluster")
+    from crosslens_index.stores.server import connect
 
     return connect(settings.qdrant_url, settings.qdrant_api_key)
