@@ -14,6 +14,17 @@ from crosslens.errors import InvalidArgumentError
 from crosslens_gateway.http.routes import Binding
 
 _NOT_BASE64 = re.compile(r"[^\w+/=\s-]", re.ASCII)
+_SCALARS = {
+    FieldDescriptor.TYPE_STRING: "a string",
+    FieldDescriptor.TYPE_BYTES: "a base64 string",
+    FieldDescriptor.TYPE_BOOL: "true or false",
+    FieldDescriptor.TYPE_FLOAT: "a number",
+    FieldDescriptor.TYPE_DOUBLE: "a number",
+}
+_WELL_KNOWN = {
+    "google.protobuf.Struct": "an object",
+    "google.protobuf.Timestamp": "a time such as 2030-01-31T12:00:00Z",
+}
 
 
 def build_request(binding: Binding, path: Mapping[str, str], query: Iterable[tuple[str, str]], body: bytes) -> Message:
@@ -81,15 +92,17 @@ def _parse(message: Message, field: FieldDescriptor, value: object, prefix: str)
 
 
 def _expected(field: FieldDescriptor) -> str:
-    kinds = {
-        field.TYPE_STRING: "a string",
-        field.TYPE_BYTES: "a base64 string",
-        field.TYPE_BOOL: "true or false",
-        field.TYPE_MESSAGE: "an object",
-    }
-    kind = kinds.get(field.type, "a number" if field.type == field.TYPE_DOUBLE else "a whole number")
-    is_map = field.message_type and field.message_type.GetOptions().map_entry
-    return f"a list, each entry {kind}" if field.is_repeated and not is_map else kind
+    if field.message_type and field.message_type.GetOptions().map_entry:
+        return f"an object, each value {_kind(field.message_type.fields_by_name['value'])}"
+    return f"a list, each entry {_kind(field)}" if field.is_repeated else _kind(field)
+
+
+def _kind(field: FieldDescriptor) -> str:
+    if field.enum_type:
+        return f"one of {', '.join(value.name for value in field.enum_type.values if value.number)}"
+    if inner := field.message_type:
+        return _WELL_KNOWN.get(inner.full_name) or f"an object with {', '.join(inner.fields_by_name)}"
+    return _SCALARS.get(field.type, "a whole number")
 
 
 def _field(message: Any, name: str, prefix: str) -> FieldDescriptor:
