@@ -24,6 +24,8 @@ _WELL_KNOWN: dict[str, Json] = {
     "google.protobuf.Empty": {"type": "object"},
     "google.protobuf.Timestamp": {"type": "string", "format": "date-time"},
 }
+_NUMBER = {"type": "integer", "format": "int64", "minimum": 0}
+_IN_PATH: dict[str, Json] = {"job": _NUMBER, "dismissal": _NUMBER, "picture": _NUMBER}
 _STATUS: Json = {
     "code": {"type": "integer", "description": "The HTTP status."},
     "status": {"type": "string", "description": "The gRPC status, such as INVALID_ARGUMENT."},
@@ -68,7 +70,7 @@ class _Document:
         method = binding.method
         rest = [field for field in method.input_type.fields if field.name not in (binding.field, binding.body)]
         in_path = [
-            {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+            {"name": name, "in": "path", "required": True, "schema": _IN_PATH.get(name, {"type": "string"})}
             | ({"example": "default"} if name == "collection" else {})
             for name in re.findall(r"\{(\w+)\}", binding.path)
         ]
@@ -76,6 +78,7 @@ class _Document:
             {
                 "name": field.name,
                 "in": "query",
+                "required": field.name in ("collection_id", "key_id"),
                 "description": self.comments[field.full_name],
                 "schema": self.type(field),
             }
@@ -118,6 +121,8 @@ class _Document:
             schema = self.type(field)
             properties[field.name] = {"allOf": [schema]} if "$ref" in schema else dict(schema)
             properties[field.name]["description"] = self.comments[field.full_name]
+            if "Output only" in self.comments[field.full_name]:
+                properties[field.name]["readOnly"] = True
         return _object(properties)
 
     def type(self, field: FieldDescriptor) -> Json:
@@ -127,6 +132,9 @@ class _Document:
             schema = self.message(field.message_type)
         elif field.enum_type:
             schema = {"type": "string", "enum": [value.name for value in field.enum_type.values]}
+        elif field.name == "page_size":
+            most = re.findall(r"at most ([\d,]+)", self.comments[field.full_name])[0]
+            schema = _SCALARS[field.type] | {"minimum": 0, "maximum": int(most.replace(",", ""))}
         else:
             schema = _SCALARS[field.type]
         return {"type": "array", "items": schema} if field.is_repeated else schema
