@@ -15,7 +15,7 @@ export FOLDER COLLECTION QUERY
 # Without bytecode, every command takes three times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run cluster test test-cluster lint generate bench uv
+.PHONY: run cluster test test-cluster test-installs lint generate bench uv
 
 run: uv
 	@echo "Installing Crosslens into .venv"
@@ -39,6 +39,11 @@ test: uv
 test-cluster: uv
 	$(SYNC) $(TESTED)
 	CROSSLENS_TEST_CLUSTER=1 $(RUN) pytest tests/end_to_end tests/cluster $(ARGS)
+
+# The wheel and the git URL, each on the oldest and the newest Python.
+test-installs: uv
+	$(SYNC)
+	$(RUN) pytest tests/installs -n 2 $(ARGS)
 
 lint: uv
 	$(SYNC) --all-extras

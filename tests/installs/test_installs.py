@@ -1,0 +1,73 @@
+"""Installs Crosslens as a user does, with no extras and no lock file, and uses it away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.product import DEMO, ROOT
+
+PYTHONS = ["3.11", "3.14"]
+"""The oldest and the newest that `requires-python` admits. uv finds them on the PATH, or else downloads them."""
+UV = os.environ.get("UV", "uv")
+CATALOGUE = """id,title,price,image
+a1,Model 100,9.5,coffee.jpg
+a2,Model 200,120,rocket.jpg
+a3,Walnut sideboard,300,
+"""
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run([UV, "build", "--quiet", "--out-dir", folder, ROOT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def git():
+    """The last commit, without any changes since."""
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a program in a folder of its own, where nothing leads to the checkout's code."""
+    environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")}
+    for name, folder in {"UV_TOOL_DIR": "tools", "UV_TOOL_BIN_DIR": "bin", "CROSSLENS_HOME": "home"}.items():
+        environment[name] = str(tmp_path / folder)
+
+    def run(*command, exits=0, **more):
+        done = subprocess.run(command, cwd=tmp_path, env=environment | more, capture_output=True, text=True)
+        assert done.returncode == exits and "Traceback" not in done.stderr, done.stdout + done.stderr
+        return done
+
+    yield run
+    shutil.rmtree(tmp_path / "tools", ignore_errors=True)  # A gigabyte, which pytest would keep.
+
+
+@pytest.mark.timeout(900)  # The first may download the packages and the model.
+@pytest.mark.parametrize("python", PYTHONS)
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_install_ingests_and_searches(source, python, run, tmp_path, request):
+    run(UV, "tool", "install", "--python", python, request.getfixturevalue(source))
+    crosslens = tmp_path / "bin/crosslens"
+    for folder, names in {"photos": ["cat", "coins", "horse"], "shop": ["coffee", "rocket"]}.items():
+        (tmp_path / folder).mkdir()
+        for name in names:
+            shutil.copy(DEMO / f"{name}.jpg", tmp_path / folder)
+    (tmp_path / "photos/cat.jpg").rename(tmp_path / "photos/IMG_1.jpg")
+    (tmp_path / "shop/shop.csv").write_text(CATALOGUE)
+
+    def best(text):
+        return json.loads(run(crosslens, "search", text, "--json").stdout)["hits"][0]["id"]
+
+    assert json.loads(run(crosslens, "ingest", "photos", "shop/shop.csv", "--json").stdout)["added"] == 6
+    assert best("a kitten").endswith("IMG_1.jpg")
+    assert best("a cup of espresso") == "a1"
+    assert best("walnut sideboards") == "a3"
+
+    refusal = run(crosslens, "search", "a kitten", exits=2, CROSSLENS_QDRANT_URL="http://127.0.0.1:1").stderr
+    assert 'CROSSLENS_QDRANT_URL needs the extra "cluster"' in refusal
