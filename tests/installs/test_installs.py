@@ -28,8 +28,9 @@ def wheel(tmp_path_factory):
 
 @pytest.fixture
 def git():
-    """The last commit, without any changes since."""
-    return f"git+{ROOT.as_uri()}"
+    """The last commit, without any changes since. uv cannot fetch a branch from a shallow clone."""
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
+    return f"git+{ROOT.as_uri()}@{commit}"
 
 
 @pytest.fixture
@@ -62,12 +63,12 @@ def test_install_ingests_and_searches(source, python, run, tmp_path, request):
     (tmp_path / "shop/shop.csv").write_text(CATALOGUE)
 
     def best(text):
-        return json.loads(run(crosslens, "search", text, "--json").stdout)["hits"][0]["id"]
+        return json.loads(run(crosslens, "search", text, "--json").stdout)["hits"][0]
 
     assert json.loads(run(crosslens, "ingest", "photos", "shop/shop.csv", "--json").stdout)["added"] == 6
-    assert best("a kitten").endswith("IMG_1.jpg")
-    assert best("a cup of espresso") == "a1"
-    assert best("walnut sideboards") == "a3"
+    assert best("a kitten")["fields"]["path"].endswith("IMG_1.jpg")
+    assert best("a cup of espresso")["id"] == "a1"
+    assert best("walnut sideboards")["id"] == "a3"
 
     refusal = run(crosslens, "search", "a kitten", exits=2, CROSSLENS_QDRANT_URL="http://127.0.0.1:1").stderr
     assert 'CROSSLENS_QDRANT_URL needs the extra "cluster"' in refusal
