@@ -1,6 +1,6 @@
 """Choose the int8 grid of every linear layer, and write the calibration file that ships with Crosslens.
 
-docs/model.md has the command, with the folders of pictures that the shipped file was made from.
+docs/operating/model.md has the command, with the folders of pictures that the shipped file was made from.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The largest inputs that Crosslens takes. `docs/limits.md` lists them for users."""
+"""The largest inputs that Crosslens takes. `docs/reference/limits.md` lists them for users."""
 
 MEGABYTE = 1 << 20
 

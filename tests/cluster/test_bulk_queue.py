@@ -33,7 +33,7 @@ def counts(client, name):
 
 
 def test_producer_in_the_docs_works_and_may_run_twice(server, client, queue):
-    example = re.search(r"```python\n(import os\n.*?)```", (ROOT / "docs/bulk.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```python\n(import os\n.*?)```", (ROOT / "docs/reference/api.md").read_text(), re.DOTALL)[1]
     assert "crosslens." not in example.replace("crosslens.write", "")
     for first in True, False:
         subprocess.run([sys.executable, "-c", example], env=server.home.environment, check=True)

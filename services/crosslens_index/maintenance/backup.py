@@ -1,4 +1,4 @@
-"""Writes a collection to a zip file of protobuf messages and blobs. docs/safety.md describes the format."""
+"""Writes a collection to a zip file of protobuf messages and blobs. docs/operating/storage.md describes the format."""
 
 import os
 import uuid
