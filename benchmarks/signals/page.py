@@ -52,8 +52,8 @@ def write_page(
     started = ((s.size, s.start, s.iterations, f"{s.seconds:.1f}", _figure(s.quality)) for s in starts)
     page = f"""# The signals compared
 
-`make bench ARGS=signals` writes this page. [Signals](searching/signals.md) says what each is, and [Benchmarks](benchmarks.md)
-describes the machine and the data.
+`make bench ARGS=signals` writes this page. [Signals](searching/signals.md) says what each is, and
+[Benchmarks](benchmarks.md) describes the machine and the data.
 
 ![Each signal's mAP on scenes against its bytes](signal-figures.svg)
 

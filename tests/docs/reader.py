@@ -15,6 +15,7 @@ HTTP, GRPC = "localhost:8470", "127.0.0.1:8471"
 _PRELUDE = f'from crosslens.client import Client, new_item\nshop = Client("{GRPC}").collection("shop")\n'
 _PROGRAMS = {"crosslens", "curl", "mv"}
 _ELSEWHERE = {"serve", "service", "change-model", "--model", "--server", "--watch"}
+_PARIS = '{"latitude": 48.86, "longitude": 2.35}'
 _PRODUCTS = [
     ("Espresso cup", "coffee", "kitchen"),
     ("Tabby poster", "cat", "prints"),
@@ -51,6 +52,7 @@ def furnish(folder):
         "judged/queries.jsonl": queries[:10],
         "judged/qrels.txt": qrels[:10],
         "vectors.jsonl": ['{"id": "44", "vector": [0.9, 0.1, 0.1]}'],
+        "Pictures/coffee.jpg.json": ['{"photoTakenTime": {"timestamp": "1563100000"}, "geoData": ' + _PARIS + "}"],
         "query.json": ["[0.1, 0.6, 0.3]"],
     }.items():
         (folder / name).write_text("\n".join(lines) + "\n")

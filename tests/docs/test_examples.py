@@ -1,6 +1,7 @@
 """The manual's examples work."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -12,6 +13,7 @@ from tests.product import ROOT, Home, Server
 
 NEW_SIGNAL = "docs/development/adding-a-signal.md"
 WITH_EXAMPLES = [page for page in PAGES if page != NEW_SIGNAL and any(block.runs for block in blocks(page))]
+SOURCES = {"default": "Pictures", "shop": "shop.csv"}
 FIRST_HITS = {
     "docs/guides/photos.md": "coffee.jpg",
     "docs/guides/shops.md": "Tabby",
@@ -48,9 +50,8 @@ def own_client(own_server):
 def test_examples_run(page, own_server, own_client, tmp_path):
     furnish(tmp_path)
     if page != "README.md" and page not in FIRST_HITS:
-        sources = {"default": "Pictures", "shop": "shop.csv"}
-        for job in [own_client.collection(name).ingest(tmp_path / source) for name, source in sources.items()]:
-            own_client.wait(job)
+        for name in collections_of(page):
+            own_client.wait(own_client.collection(name).ingest(tmp_path / SOURCES[name]))
     reader = Reader(own_server, tmp_path)
     printed = [(block.text, reader.follow(block)) for block in blocks(page)]
     if page in FIRST_HITS:
@@ -58,8 +59,19 @@ def test_examples_run(page, own_server, own_client, tmp_path):
         assert FIRST_HITS[page] in first_hit(found), found
 
 
+def collections_of(page):
+    """Those that a page expects to find. Leaving out the others saves time."""
+    scripts = [block.text for block in blocks(page) if block.runs]
+    lines = [line for script in scripts for line in script.splitlines()]
+    needed = {
+        "shop": any("shop" in line for line in lines),
+        "default": any("default" in line or re.match(r"crosslens (?!.* -c |keys|ingest|eval)", line) for line in lines),
+    }
+    return [name for name in SOURCES if needed[name]]
+
+
 def first_hit(output):
-    return next(line for line in output.splitlines() if line.split()[:1] == ["1"])
+    return re.search(r"^score .*\n(.*)", output, re.MULTILINE)[1]
 
 
 def test_signal_that_the_manual_adds_finds_a_picture(tmp_path):

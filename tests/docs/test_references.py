@@ -11,6 +11,7 @@ import pytest
 
 from crosslens.methods.table import STAGES
 from crosslens.signals.defaults import WHOLE_SIGNALS
+from crosslens.signals.recipes import spell_out
 from crosslens_cli.commands.group import crosslens
 from tests.docs.manual import PAGES, anchors, blocks, commands, links, spans
 from tests.product import ROOT
@@ -119,3 +120,11 @@ def test_every_command_is_listed():
 def test_every_stage_that_users_may_combine_is_listed():
     combinable = {name for name, stage in STAGES.items() if stage.gives} - {"picture-embedding", *WHOLE_SIGNALS}
     assert not combinable - set(spans("docs/searching/own-signals.md"))
+
+
+def test_lists_of_stages_fit_together():
+    starts = rf"(?:{'|'.join([*STAGES, 'semantic'])})(?::\S+)? "
+    lists = [span for span in spans("docs/searching/own-signals.md") if re.match(starts, span)]
+    assert lists
+    for stages in lists:
+        spell_out([stages])

@@ -25,7 +25,7 @@ _GRACE_SECONDS, _STOP_SECONDS = 10, 30
 @click.argument("name", type=click.Choice(list(PRIVATE_PORTS)))
 @serving.options
 def service(name: str, **given: Any) -> None:
-    """Run one service of a cluster until it is told to stop. docs/operating/cluster.md lists the variables that it reads."""
+    """Run one service of a cluster until it is told to stop. docs/operating/cluster.md lists its variables."""
     from crosslens_cli.launcher import Launcher
 
     start_logging(name)

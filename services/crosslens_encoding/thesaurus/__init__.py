@@ -1,1 +1,1 @@
-"""What the terms of a collection look like, after iLike (Chen et al., 2010). `docs/searching/thesaurus.md` has the method."""
+"""What the terms of a collection look like, after iLike (Chen et al., 2010). See `docs/searching/thesaurus.md`."""
