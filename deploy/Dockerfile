@@ -13,7 +13,7 @@ ARG EXTRAS=""
 COPY pyproject.toml uv.lock ./
 RUN --mount=type=cache,target=/root/.cache/uv \
     uv sync --frozen --no-default-groups --no-install-project $(printf -- '--extra %s ' cluster $EXTRAS)
-COPY README.md LICENSE ./
+COPY README.md LICENSE NOTICE ./
 COPY shared shared
 COPY services services
 RUN --mount=type=cache,target=/root/.cache/uv \

@@ -54,7 +54,7 @@ def report(client: Client, job: Job, as_json: bool) -> None:
         say(f"{failure.source}: {failure.reason}")
     if (more := job.counts.failed - _FAILURES_SHOWN) > 0:
         say(f"... and {more:,} more; crosslens jobs show {names.own_name(job.name)} lists them all")
-    show(("Cancelled: " if job.state == Job.STATE_CANCELLED else "") + summary(job))
+    show({Job.STATE_CANCELLED: "Cancelled: ", Job.STATE_CALLED_OFF: "Called off: "}.get(job.state, "") + summary(job))
 
 
 def summary(job: Job) -> str:

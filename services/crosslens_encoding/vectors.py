@@ -2,22 +2,27 @@
 
 import logging
 import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
 
 from cachetools import LRUCache
 
 from crosslens.errors import FailedPreconditionError
-from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, CollectionSettings, Tensor, Tensors
+from crosslens.internal.v1.records_pb2 import Batch, BatchItem, BatchPart, CollectionSettings, Tensors
 from crosslens.pieces import GRID, Kind, piece_of
 from crosslens.priority import give_way
 from crosslens.records import given_feature
 from crosslens.signals.stored import StoredVector, asked_by, written_vectors
-from crosslens.tensors import descriptors_of, pack, unpack_feature, values_of
+from crosslens.tensors import Array, descriptors_of, pack, unpack_feature, values_of
 from crosslens.training import archives
 from crosslens.wiring.storage.blobs import Blobs, encoders_key
 from crosslens_encoding.encoders.chain import Use
 from crosslens_encoding.encoders.signal_encoders import SignalEncoders
 
 logger = logging.getLogger(__name__)
+
+_Part = tuple[BatchItem, BatchPart]
 
 
 class Vectors:
@@ -30,9 +35,10 @@ class Vectors:
         """The vectors that can be made from these features, by stored name."""
         vectors = Tensors()
         for stored, asking in asked_by(settings, features.named):
-            across = asking.medium != stored.signal.asker(stored.vector).medium
-            use: Use = "transform_across" if across else "transform_query"
-            self._add(vectors, settings, stored, features.named[asking.name], use)
+            asker, feature = stored.signal.asker(stored.vector), features.named[asking.name]
+            use: Use = "transform_query" if asking.medium == asker.medium else "transform_across"
+            if feature.values:
+                _keep(vectors, stored, self.encoders(settings, stored).encode(asker, unpack_feature(feature), use))
         return vectors
 
     def encode_batch(self, batch: Batch) -> None:
@@ -42,11 +48,19 @@ class Vectors:
                 for name in item.record.vectors:
                     head.features.named[given_feature(name)].CopyFrom(item.record.vectors[name])
                 item.record.ClearField("vectors")  # No later stage reads them there.
-        present = {name for item in batch.items for part in item.parts for name in part.features.named}
+        having = defaultdict[str, list[_Part]](list)
+        for item in batch.items:
+            for part in item.parts:
+                for name, feature in part.features.named.items():
+                    if feature.values:  # One that says nothing, as a blank picture's keypoints, gives no vector.
+                        having[name].append((item, part))
         for stored in written_vectors(batch.settings):
-            for item in batch.items if stored.vector.extraction.name in present else ():
-                give_way()
-                self._encode_item(batch.settings, stored, item)
+            parts = having[stored.vector.extraction.name]
+            if stored.vector.spread:
+                for item, part in parts:
+                    _spread(item, part, stored, stored.vector.spread)
+            elif parts:
+                self._encode(batch.settings, stored, parts)
         for item in batch.items:
             for part in item.parts:
                 part.ClearField("features")
@@ -63,32 +77,30 @@ class Vectors:
                 self._kept[key] = encoders
             return self._kept[key]
 
-    def _encode_item(self, settings: CollectionSettings, stored: StoredVector, item: BatchItem) -> None:
-        """A signal that fails does not take the item's other signals with it."""
-        feature = stored.vector.extraction.name
+    def _encode(self, settings: CollectionSettings, stored: StoredVector, parts: Sequence[_Part]) -> None:
+        """A signal that fails on an item takes neither that item's other signals with it, nor the other items."""
+        features = (unpack_feature(part.features.named[stored.vector.extraction.name]) for _, part in parts)
         try:
-            for part in list(item.parts):
-                if feature in part.features.named and stored.vector.spread:
-                    _spread(item, part, stored, stored.vector.spread)
-                elif feature in part.features.named:
-                    self._add(part.vectors, settings, stored, part.features.named[feature], "transform")
-        except FailedPreconditionError as error:
-            item.errors.append(str(error))
-        except (ArithmeticError, ValueError, IndexError) as error:
-            logger.exception("%s failed on %s", stored.name, item.record.id)
-            item.errors.append(f'the signal "{stored.signal_name}" failed: {error}')
+            made = self.encoders(settings, stored).encode_all(stored.vector, features)
+            for (_, part), vector in zip(parts, made, strict=True):
+                _keep(part.vectors, stored, vector)
+                give_way()
+        except (FailedPreconditionError, ArithmeticError, ValueError, IndexError) as error:
+            if len(by_item := [list(own) for _, own in groupby(parts, lambda pair: pair[0].record.id)]) > 1:
+                for own in by_item:
+                    self._encode(settings, stored, own)
+            elif isinstance(error, FailedPreconditionError):
+                parts[0][0].errors.append(str(error))
+            else:
+                logger.exception("%s failed on %s", stored.name, parts[0][0].record.id)
+                parts[0][0].errors.append(f'the signal "{stored.signal_name}" failed: {error}')
 
-    def _add(
-        self, vectors: Tensors, settings: CollectionSettings, stored: StoredVector, feature: Tensor, use: Use
-    ) -> None:
-        """A feature that says nothing, as a blank picture's keypoints, gives no vector."""
-        if not feature.values:
-            return
-        made_by = stored.vector if use == "transform" else stored.signal.asker(stored.vector)
-        vector = pack(self.encoders(settings, stored).encode(made_by, unpack_feature(feature), use))
-        vector.ClearField("words")
-        if stored.vector.norm or values_of(vector).any():
-            vectors.named[stored.name].CopyFrom(vector)
+
+def _keep(vectors: Tensors, stored: StoredVector, made: Array) -> None:
+    vector = pack(made)
+    vector.ClearField("words")
+    if stored.vector.norm or values_of(vector).any():
+        vectors.named[stored.name].CopyFrom(vector)
 
 
 def _spread(item: BatchItem, part: BatchPart, stored: StoredVector, kind: Kind) -> None:

@@ -91,7 +91,8 @@ class Examiner:
         thumbnail: bool = False,
         sidecars: tuple[bytes, ...] | None = None,
     ) -> Decoded:
-        return self._decoders.call(Order(data, preprocessings(self._missing(features)), thumbnail, sidecars))
+        order = Order(data, preprocessings(self._missing(features)), thumbnail, sidecars)
+        return self._decoders.call(order) if order.preprocessings or thumbnail or sidecars is not None else Decoded()
 
     def _complete(self, features: dict[str, Tensor], digest: str, decoded: Decoded) -> None:
         for name, describer in self._missing(features).items():

@@ -1,13 +1,10 @@
 """Reads a recording's facts, and keeps a frame of each of its shots as a thumbnail."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-
-import xxhash
 
 from crosslens import limits
 from crosslens.errors import UnreadableFileError
@@ -16,7 +13,7 @@ from crosslens.internal.v1.records_pb2 import Record
 from crosslens.wiring.children import Children
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import content_key
-from crosslens.wiring.storage.feature_cache import digest_of
+from crosslens.wiring.storage.feature_cache import digest_of, digest_of_file
 from crosslens.wiring.storage.originals import recording_source
 from crosslens_image.decoders.video_orders import break_in, describe_recording, shots_of
 
@@ -61,7 +58,6 @@ def _digest(source: Path | bytes) -> str:
     if isinstance(source, bytes):
         return digest_of(source)
     try:
-        with source.open("rb") as file:
-            return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+        return digest_of_file(source)
     except OSError as error:
         raise UnreadableFileError(f"cannot be read: {error.strerror}") from None

@@ -1,5 +1,6 @@
 """Brings Qdrant up to the ledger for one batch, under the items' row locks."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -54,6 +55,7 @@ def apply(db: Connection, store: VectorStore, batch: Batch) -> None:
         collections.count_searchable(db, claimed.collection_id, sum(row.searchable for row in due) - searchable)
         changes.record(db, claimed.collection_id, [row.id for row in due], batch.vocabulary)
     batches.finish(db, batch.id, left=[entry for entry in entries if rows[entry.id].pending])
+    batches.grow_next(db, claimed, time.time() - batch.claim_time)
     if claimed.job_id:
         finished = [(entry, rows[entry.id]) for entry in entries if not rows[entry.id].pending]
         _count(db, claimed.job_id, finished if claimed.counted else [], told)

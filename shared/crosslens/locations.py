@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
-from urllib.request import url2pathname
 
 from crosslens.internal.v1.records_pb2 import StoredFile
 
@@ -28,6 +27,8 @@ def file_path(location: str) -> Path | None:
         return None
     parts = urlsplit(location)
     if os.name == "nt":
+        from urllib.request import url2pathname  # It brings an HTTP client, which slows each command's start.
+
         return Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
     return Path(os.fsdecode(unquote_to_bytes(parts.path)))
 

@@ -1,6 +1,6 @@
 """One file per way to map a feature to a vector. The table of stages names them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
@@ -20,6 +20,10 @@ class Encoder:
 
     def transform(self, feature: Any) -> Any:
         raise NotImplementedError
+
+    def transform_all(self, features: Iterable[Any]) -> Iterable[Any]:
+        """For a stage that is faster on many at once."""
+        return map(self.transform, features)
 
     def transform_query(self, feature: Any) -> Any:
         return self.transform(feature)

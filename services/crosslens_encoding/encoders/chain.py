@@ -1,6 +1,6 @@
 """A signal's encoders, one after another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, TypeAlias
 
 from crosslens.methods.steps import Step
@@ -39,3 +39,8 @@ class Chain:
         for encoder in self.encoders:
             feature = getattr(encoder, use)(feature)
         return feature
+
+    def encode_all(self, features: Iterable[Any]) -> Iterable[Any]:
+        for encoder in self.encoders:
+            features = encoder.transform_all(features)
+        return features

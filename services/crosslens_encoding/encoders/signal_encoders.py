@@ -1,6 +1,6 @@
 """All of one signal's encoders: a chain for each vector, and the common space that two may end in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,3 +45,9 @@ class SignalEncoders:
         side: Side = 0 if vector.name == "first" else 1
         made = chain.encode(feature)
         return (self._space.stored if use == "transform" else self._space.query)(side, made) if made.any() else made[:0]
+
+    def encode_all(self, vector: Vector, features: Iterable[Any]) -> Iterable[Any]:
+        """The vectors to store."""
+        if self._space:
+            return (self.encode(vector, feature) for feature in features)
+        return self._chains[vector.name].encode_all(features)

@@ -1,6 +1,5 @@
 """Recognises a file that has moved or been renamed, by its bytes."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -8,11 +7,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import xxhash
-
 from crosslens.internal.v1.records_pb2 import Record
 from crosslens.locations import file_path, size_in, stamp_of
 from crosslens.records import media_of
+from crosslens.wiring.storage.feature_cache import digest_of_file
 from crosslens_intake.sources.findings import FileEntry
 
 
@@ -45,8 +43,8 @@ class Arrivals:
 
     def _digests(self, ids: list[str]) -> Iterator[tuple[str, str]]:
         for item_id in ids:
-            with suppress(OSError), Path(self._files[item_id].path).open("rb") as file:
-                yield item_id, hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+            with suppress(OSError):
+                yield item_id, digest_of_file(Path(self._files[item_id].path))
 
 
 def path_of(record: Record) -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from crosslens.fields import Fields, to_struct
+from crosslens.locations import is_url
 from crosslens.v1.items_pb2 import Item, Picture, Vector
 
 PictureFile: TypeAlias = bytes | str | os.PathLike[str]
@@ -33,7 +34,7 @@ def new_item(
 
 
 def _picture(file: PictureFile) -> Picture:
-    return Picture(url=file) if isinstance(file, str) and _is_url(file) else Picture(data=bytes_of(file))
+    return Picture(url=file) if isinstance(file, str) and is_url(file) else Picture(data=bytes_of(file))
 
 
 def as_vectors(vectors: Vectors) -> dict[str, Vector]:
@@ -47,10 +48,4 @@ def bytes_of(picture: PictureFile) -> bytes:
 
 def location_of(source: str | os.PathLike[str]) -> str:
     """A URL as it is, and a path made absolute."""
-    return source if isinstance(source, str) and _is_url(source) else str(Path(source).expanduser().absolute())
-
-
-def _is_url(text: str) -> bool:
-    from crosslens.locations import is_url  # It imports an HTTP client, which a search need not wait for.
-
-    return is_url(text)
+    return source if isinstance(source, str) and is_url(source) else str(Path(source).expanduser().absolute())

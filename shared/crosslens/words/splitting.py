@@ -33,13 +33,13 @@ def tidy(text: str) -> str:
 
 def words_in(text: str) -> list[str]:
     """Runs of letters, numbers, and each character of a script that has no spaces."""
-    return _WORD.findall(tidy(text))
+    return _WORD.findall(tidy(text), concurrent=False)  # Or it gives up the GIL, and waits for it, at each word.
 
 
 def touching_words(text: str) -> list[tuple[str, bool]]:
     """Each word, and whether nothing stands between it and the one before, as in `iphone12`."""
     words, end = [], -1
-    for match in _WORD.finditer(tidy(text)):
+    for match in _WORD.finditer(tidy(text), concurrent=False):
         words.append((match[0], match.start() == end))
         end = match.end()
     return words

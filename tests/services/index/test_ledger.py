@@ -2,6 +2,7 @@
 
 import sqlite3
 import tempfile
+import time
 from contextlib import closing
 
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from crosslens.errors import FailedPreconditionError
 from crosslens.fields import to_struct
+from crosslens.internal.v1.records_pb2 import Record
 from crosslens.v1.items_pb2 import Patch
 from crosslens_index.ledger import items, tables
 from crosslens_index.ledger.database import FORMAT_VERSION, Database
@@ -72,6 +74,16 @@ def test_item_keeps_its_old_vectors_when_a_service_fails_on_its_new_text(index):
     with index.database.read() as db:
         row = items.load(db, index.id, "a")["a"]
     assert (index.shard(), row.errors, row.pending) == ({"a": 1}, ["the text service failed"], False)
+
+
+@pytest.mark.parametrize(("seconds", "size"), [(0, 256), (60, 128)])
+def test_batch_after_a_quick_one_is_twice_as_large(index, seconds, size):
+    records = [Record(id=str(number), fields=to_struct({"title": "1"})) for number in range(1000)]
+    index.write(lambda writes: writes.put(records))
+    first, *_ = index.claim()
+    first.claim_time = time.time() + 60 - 2 * seconds  # Far to either side, however slow the machine is.
+    index.apply(first)
+    assert [len(batch.items) for batch in index.claim()] == [size]
 
 
 def test_only_a_few_batches_are_in_flight_and_a_patch_overtakes_them(index):

@@ -4,7 +4,7 @@ import time
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
@@ -19,6 +19,8 @@ Kind: TypeAlias = Literal["recordings", "media", "texts", "light", "fields"]
 """What an entry needs: the model for its recording, its other files or its texts; no model; or only its fields set."""
 # Each batch costs a flush of the vector store, which outweighs all else where no model runs.
 _SIZES: dict[Kind, int] = {"recordings": 2, "media": 32, "texts": 128, "light": 2000, "fields": 256}
+_GROWN_SIZES = _SIZES | {"media": 256, "texts": 1024, "fields": 2000}
+_QUICK_SECONDS = 1.5
 Outcome: TypeAlias = Literal["added", "updated", "retried", "removed", "refreshed"]
 
 
@@ -62,7 +64,7 @@ def claim(db: Connection, lease_seconds: float, in_flight: int) -> Iterator[Batc
                 free = select(batches.c.id).where(batches.c.id == batch_id, batches.c.lease < now)
                 taken = update(batches).where(batches.c.id.in_(free.with_for_update(skip_locked=True)))
                 if row := db.execute(taken.values(lease=now + lease_seconds).returning(batches)).first():
-                    yield _assemble(db, row if lease else _filled_up(db, row))
+                    yield _assemble(db, row if lease else _filled_up(db, row, _SIZES[_kind_of(row)]))
 
 
 def lock(db: Connection, batch_id: int) -> AnyRow | None:
@@ -105,6 +107,19 @@ def finish(db: Connection, batch_id: int, left: Sequence[Entry]) -> None:
     db.execute(again if left else delete(batches).where(this))
 
 
+def grow_next(db: Connection, finished: AnyRow, seconds: float) -> None:
+    """After a full batch that was quick, as when its features are cached, the lane's next is twice as large."""
+    kind = _kind_of(finished)
+    if seconds < _QUICK_SECONDS and finished.size >= _SIZES[kind] < _GROWN_SIZES[kind]:
+        waiting = select(batches).where(batches.c.lane == finished.lane, batches.c.lease == 0).order_by(batches.c.id)
+        if row := db.execute(waiting.limit(1).with_for_update(skip_locked=True)).first():
+            _filled_up(db, row, min(2 * finished.size, _GROWN_SIZES[kind]))
+
+
+def _kind_of(row: AnyRow) -> Kind:
+    return cast("Kind", row.lane.rpartition("/")[2])
+
+
 def _lane(owner: int | str, sender: str, kind: str) -> str:
     """Senders share a bounded number of lanes, so that what may wait is bounded too."""
     return f"{owner}/{zlib.crc32(sender.encode()) % _SENDER_LANES if sender else ''}/{kind}"
@@ -118,9 +133,9 @@ def _oldest_first(db: Connection, lane: str) -> Iterator[AnyRow]:
         after = row.id
 
 
-def _filled_up(db: Connection, row: AnyRow) -> AnyRow:
+def _filled_up(db: Connection, row: AnyRow, size: int) -> AnyRow:
     """A batch takes in the ones that wait behind it, as far as it has room, so that small writes share a flush."""
-    room, taken = _SIZES[row.lane.rpartition("/")[2]] - row.size, []
+    room, taken = max(size - row.size, 0), []
     behind = batches.c.lane == row.lane, batches.c.id > row.id, batches.c.lease == 0, batches.c.counted == row.counted
     waiting = select(batches.c.id, batches.c.size).where(*behind).order_by(batches.c.id).limit(room)
     for batch_id, size in db.execute(waiting.with_for_update(skip_locked=True)).all() if room else ():
@@ -138,7 +153,8 @@ def _filled_up(db: Connection, row: AnyRow) -> AnyRow:
 def _assemble(db: Connection, row: AnyRow) -> Batch:
     ids = dict.fromkeys(entry.id for entry in entries_of(row))
     rows = items.load(db, row.collection_id, ids)
-    batch = Batch(id=row.id, lane=row.lane, settings=collections.settings_by_id(db, row.collection_id))
+    settings = collections.settings_by_id(db, row.collection_id)
+    batch = Batch(id=row.id, lane=row.lane, settings=settings, claim_time=time.time())
     for item in (rows[item_id] for item_id in ids if rows[item_id].needs_vectors):
         batch.items.add(record=item.record, revision=item.revision)
     return batch

@@ -853,10 +853,13 @@ class Batch(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     VOCABULARY_FIELD_NUMBER: _builtins.int
     LANE_FIELD_NUMBER: _builtins.int
+    CLAIM_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """The batch's id in the ledger."""
     lane: _builtins.str
     """Its lane in the ledger."""
+    claim_time: _builtins.float
+    """When it was claimed, in seconds since 1970."""
     @_builtins.property
     def settings(self) -> Global___CollectionSettings:
         """The settings that it was claimed under."""
@@ -877,10 +880,11 @@ class Batch(_message.Message):
         items: _abc.Iterable[Global___BatchItem] | None = ...,
         vocabulary: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         lane: _builtins.str = ...,
+        claim_time: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "items", b"items", "lane", b"lane", "settings", b"settings", "vocabulary", b"vocabulary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim_time", b"claim_time", "id", b"id", "items", b"items", "lane", b"lane", "settings", b"settings", "vocabulary", b"vocabulary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

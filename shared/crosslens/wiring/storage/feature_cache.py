@@ -1,8 +1,10 @@
 """Costly features, kept by the hash of their content, so that the same content is never computed twice."""
 
+import hashlib
 import time
 from collections.abc import Container
 from contextlib import suppress
+from pathlib import Path
 
 import xxhash
 
@@ -14,6 +16,11 @@ _CHECKSUM_BYTES = 8
 
 def digest_of(content: bytes) -> str:
     return xxhash.xxh3_128_hexdigest(content)
+
+
+def digest_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 class FeatureCache:
