@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from functools import partial
 from http.client import HTTPConnection
 from itertools import cycle, islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from statistics import median
 import psutil
 
 from benchmarks.peer import Peer
+from benchmarks.peer_models import BATCH
 from crosslens.client import Client
 from tests.product import Home, Server
 
@@ -18,8 +20,12 @@ _CAMERA_FILES, _INGEST_TURNS = 480, 4
 _QUERIES, _TURN = 300, 50
 
 
+def peers() -> dict[str, Peer]:
+    return {"the peer": Peer(), "stock OpenVINO": Peer(stock_openvino=True), "CLIP B/32": Peer(small=True)}
+
+
 def ingestion(data: Path, scratch: Path) -> None:
-    peer = Peer()
+    others = peers()
     camera = sorted((data / "camera").iterdir())
     kinds = {
         "1,000 photos": sorted((data / "photos/images").iterdir()),
@@ -27,23 +33,27 @@ def ingestion(data: Path, scratch: Path) -> None:
     }
     for number, (label, originals) in enumerate(kinds.items()):
         turns = copies(originals, scratch / f"files-{number}")
-        theirs = ours = 0.0
+        theirs, ours = dict.fromkeys(others, 0.0), 0.0
         with Server(Home(scratch / f"served-{number}"), "--root", scratch) as server, Client(server.grpc) as client:
             for folder in turns:
-                theirs += seconds(peer.ingest, sorted(folder.iterdir()))
+                for name, peer in others.items():
+                    theirs[name] += seconds(peer.ingest, sorted(folder.iterdir()))
                 ours += seconds(lambda source: client.wait(client.collection().ingest(source)), folder)
         cold = seconds(Home(scratch / f"alone-{number}").run, "ingest", *turns)
-        print(f"ingest {label}: peer {len(originals) / theirs:.1f} a second, its model loaded")
-        print(f"  a running server: {len(originals) / ours:.1f} a second, {theirs / ours:.2f}×")
-        print(f"  crosslens ingest, start-up included: {len(originals) / cold:.1f} a second, {theirs / cold:.2f}×")
+        print(f"ingest {label}: a running server, {len(originals) / ours:.1f} a second")
+        for name, taken in theirs.items():
+            ratios = f"a running server {taken / ours:.2f}×, crosslens ingest with its start {taken / cold:.2f}×"
+            print(f"  {name}, {len(originals) / taken:.1f} a second: {ratios}", flush=True)
 
 
 def search(data: Path, scratch: Path) -> None:
-    peer, home = Peer(), Home(scratch / "home")
+    others, home = peers(), Home(scratch / "home")
     lines = (data / "photos/queries.jsonl").read_text().splitlines()
     captions = list(dict.fromkeys(json.loads(line)["text"] for line in lines))
     pictures = sorted((data / "photos/images").iterdir())
-    peer.ingest(pictures)
+    for peer in others.values():
+        peer.ingest(pictures[:BATCH])
+        peer.repeat_to(len(pictures))
     with Server(home) as server, Client(server.grpc) as client:
         home.run("ingest", data / "photos/images")
         connection, photos = HTTPConnection(server.url.removeprefix("http://")), client.collection()
@@ -52,7 +62,8 @@ def search(data: Path, scratch: Path) -> None:
             connection.request("POST", "/v1/collections/default/search", json.dumps({"text": text}).encode())
             assert len(json.load(connection.getresponse())["hits"]) == 20
 
-        ways = {"peer": lambda text: peer.search(text, 20), "HTTP": over_http, "gRPC": photos.search}
+        ways = {name: partial(peer.search, limit=20) for name, peer in others.items()}
+        ways |= {"HTTP": over_http, "gRPC": photos.search}
         times: dict[str, list[float]] = {way: [] for way in ways}
         for _ in range(_QUERIES // _TURN):
             for way, ask in ways.items():
@@ -60,7 +71,8 @@ def search(data: Path, scratch: Path) -> None:
                 connection.close()  # The server may have closed it during the others' turns.
                 times[way] += [seconds(ask, captions.pop()) for _ in range(_TURN)]
         for way, taken in times.items():
-            print(f"text search, {way}: {median(taken) * 1000:.1f} ms, {median(times['peer']) / median(taken):.2f}×")
+            ratios = ", ".join(f"{median(times[name]) / median(taken):.2f}× {name}" for name in others)
+            print(f"text search, {way}: {median(taken) * 1000:.1f} ms; {ratios}")
         by_picture = median(seconds(lambda path: photos.search(image=path), path) for path in pictures[:50])
         print(f"picture search, gRPC: {by_picture * 1000:.1f} ms")
         print(f"crosslens search, with a server: {_command_seconds(home):.2f} s")

@@ -15,25 +15,35 @@ _KOLMOGOROV_MEAN = np.sqrt(np.pi / 2) * np.log(2)
 
 
 class Distributions:
-    """A sample's values in each dimension, sorted once so that each term costs one pass."""
+    """A sample's ranks in each dimension, found once so that a term costs only a pass over its own rows."""
 
     def __init__(self, vectors: Dense) -> None:
         columns = np.ascontiguousarray(vectors.T)
-        self._size = len(vectors)
-        self._order = columns.argsort().astype(np.min_scalar_type(self._size))
-        self._last_of_equals = np.diff(np.take_along_axis(columns, self._order, 1), append=np.inf) > 0
+        self._size, order = len(vectors), columns.argsort()
+        places = np.arange(self._size, dtype=np.min_scalar_type(self._size))
+        ordered = np.take_along_axis(columns, order, 1)
+        self._less, self._greater = np.empty((2, *columns.shape), places.dtype)
+        """For each value, how many in its dimension are less, and how many greater."""
+        for counts, way in (self._less, 1), (self._greater, -1):
+            begins = np.diff(ordered[:, ::way], prepend=np.float32(np.nan)) != 0
+            np.put_along_axis(counts, order[:, ::way], np.maximum.accumulate(begins * places, axis=1), 1)
 
     def kolmogorov_smirnov(self, rows: Rows) -> Dense:
-        """D[k] = max over x of |F⁺[k](x) - F⁻[k](x)|, the distribution functions of these rows and of the others."""
-        steps = np.full(self._size, -1 / (self._size - len(rows)), np.float32)
-        steps[rows] = 1 / len(rows)
-        gaps = np.abs(steps[self._order].cumsum(axis=1))
-        return np.asarray((gaps * self._last_of_equals).max(axis=1))
+        """D[k] = max over x of |F⁺[k](x) - F⁻[k](x)|, the distribution functions of these rows and of the others.
+
+        F⁻ leads most just below one of these rows' values, and trails most just above one.
+        """
+        own = np.arange(len(rows), dtype=np.float32)
+        leads = (
+            (np.sort(counts[:, rows]) - own) / (self._size - len(rows)) - own / len(rows)
+            for counts in (self._less, self._greater)
+        )
+        return np.asarray(np.maximum(*(each.max(axis=1) for each in leads)))
 
     def weights(self, rows: Rows) -> Dense:
         """w[k] = max(0, D[k] - 0.87 √(1/n⁺ + 1/n⁻)): D beyond what rows picked at random have on average."""
         if len(rows) == self._size:
-            return np.zeros(len(self._order), np.float32)
+            return np.zeros(len(self._less), np.float32)
         chance = float(_KOLMOGOROV_MEAN * np.sqrt(1 / len(rows) + 1 / (self._size - len(rows))))
         return (self.kolmogorov_smirnov(rows) - chance).clip(min=0)
 

@@ -152,4 +152,4 @@ class ItemServicer(ItemServiceServicer):
             waited = time.monotonic() - begun
             if not (wait and pending and is_wanted()) or waited > _LONGEST_WAIT_SECONDS:
                 return [items[item_id] for item_id in ids]
-            time.sleep(0.01 + waited / 20)
+            time.sleep(0.004 + waited / 20)

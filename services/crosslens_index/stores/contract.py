@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -9,7 +10,7 @@ import xxhash
 
 from crosslens.fields import Fields
 from crosslens.filters.tree import EVERYTHING, Filter
-from crosslens.tensors import Array, Dense, Sparse
+from crosslens.tensors import Array, Dense, Sparse, dense
 from crosslens_index.stores.payloads import (
     COLUMN_INDEXES,
     KEYWORDS,
@@ -133,7 +134,7 @@ def indexes_to_add(present: Collection[str], wanted: Mapping[str, IndexType]) ->
 def read_point(found: Any) -> Point:
     """From a record of either library, which name their attributes alike."""
     vectors: dict[str, Array] = {
-        name: np.array(vector, np.float32)
+        name: dense(vector)
         if isinstance(vector, list)
         else Sparse(np.array(vector.indices, np.uint32), np.array(vector.values, np.float32))
         for name, vector in (found.vector or {}).items()
@@ -148,20 +149,16 @@ class Match(NamedTuple):
     details: Mapping[int, float] | None = None
 
 
-def best_matches(found: Iterable[Any], space: Space, query: Array, limit: int) -> list[Match]:
+def best_matches(found: Iterable[Any], space: Space, query: Any, limit: int) -> list[Match]:
     """From the results of either library, which give a distance as a positive score."""
-    return sorted((_read_match(each, space, query) for each in found), key=lambda match: -match.score)[:limit]
-
-
-def _read_match(found: Any, space: Space, query: Any) -> Match:
-    payload, vectors = found.payload, found.vector or {}
-    score = found.score if space.norm is None else -found.score
-    if space.rescored:
-        score = float(space.scores(np.array(vectors[space.name], np.float32), query))
-    details = vectors.get(space.details)
-    return Match(
-        payload[ITEM], payload[PIECE], score, details and dict(zip(details.indices, details.values, strict=True))
-    )
+    matches, sign, rescored = [], 1 if space.norm is None else -1, space.rescored
+    for each in found:
+        payload, vectors = each.payload, each.vector if space.details or rescored else None
+        score = float(space.scores(dense(vectors[space.name]), query)) if vectors and rescored else sign * each.score
+        details = vectors and vectors.get(space.details)
+        details = dict(zip(details.indices, details.values, strict=True)) if details else None
+        matches.append(Match(payload[ITEM], payload[PIECE], score, details))
+    return sorted(matches, key=attrgetter("score"), reverse=True)[:limit]
 
 
 class VectorStore(Protocol):

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import qdrant_edge as edge
 from qdrant_edge import UpdateOperation as Update
 
 from crosslens.fields import Fields
 from crosslens.filters.tree import EVERYTHING, Filter
 from crosslens.priority import give_way
-from crosslens.tensors import Array, Dense
+from crosslens.tensors import Array, Dense, dense
 from crosslens_index.stores import conditions, edge_shard
 from crosslens_index.stores.contract import (
     EXACT_IDF_POINTS,
@@ -154,9 +153,7 @@ class EdgeStore:
             found: list[Any] = (
                 shard.retrieve(list(points), with_payload=[ITEM], with_vector=[space.name]) if shard else []
             )
-        return [
-            (each.payload[ITEM], np.array(named[space.name], np.float32)) for each in found if (named := each.vector)
-        ]
+        return [(each.payload[ITEM], dense(named[space.name])) for each in found if (named := each.vector)]
 
     def points(self, collection: str, items: Collection[str]) -> list[Point]:
         return list(map(read_point, self._scroll(collection, where(conditions.parts(items)), with_vector=True)))

@@ -9,7 +9,6 @@ from itertools import repeat
 import numpy as np
 from cachetools import LRUCache
 
-from crosslens import limits
 from crosslens.fields import Fields
 from crosslens.filters.tree import Filter
 from crosslens.internal.v1.points_pb2 import SummariseRequest, Summary
@@ -85,7 +84,7 @@ class Table:
             summary = Summary(total=len(rows), facets=[kept[field][0].facet(found[field]) for field in request.facets])
             if field := request.sort_field:
                 order = kept[field][0].order(found[field], descending=request.descending)
-                summary.ids.extend(items[n] for n in live[order[: limits.SEARCH_DEPTH]].tolist())
+                summary.ids.extend(items[n] for n in live[order[: request.limit]].tolist())
             return summary
 
     def _narrow(

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crosslens.norms import softmax
 from crosslens.tensors import Dense
 from crosslens_ranking.learning import Labels
-from crosslens_ranking.learning.classifiers import Method, softmax
+from crosslens_ranking.learning.classifiers import Method
 
 FOLDS = 5
 ENOUGH = 1500
@@ -46,7 +47,7 @@ def _trial(scores: Dense, labels: Labels) -> Trial:
     targets = np.where(right, (right.sum() + 1) / (right.sum() + 2), 1 / ((~right).sum() + 2))
 
     def loss(temperature: float) -> float:
-        confidences = softmax(scores, temperature).max(axis=1).clip(1e-4, 1 - 1e-4)
+        confidences = softmax(scores / temperature).max(axis=1).clip(1e-4, 1 - 1e-4)
         return -float(targets @ np.log(confidences) + (1 - targets) @ np.log1p(-confidences))
 
     coarse = min(np.geomspace(1e-3, 1e4, 15).tolist(), key=loss)

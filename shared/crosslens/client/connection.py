@@ -139,7 +139,7 @@ class Client:
         """Return the job once it is done. Everything that it added can then be searched."""
         begun = time.monotonic()
         while not job.done:
-            time.sleep(min(0.02 + (time.monotonic() - begun) / 50, 0.2))
+            time.sleep(min(0.01 + (time.monotonic() - begun) / 50, 0.2))
             job = self.get_job(job.name)
             on_progress(job)
         return job

@@ -45,7 +45,8 @@ class Queues:
         app = Celery("crosslens", set_as_current=False, fixups=[])
         app.conf.update(
             broker_url=self._settings.broker_url,
-            broker_transport_options=_REDIS if self._settings.clustered else {"polling_interval": 0.01},
+            broker_transport=None if self._settings.clustered else "crosslens.wiring.memory_transport:Transport",
+            broker_transport_options=_REDIS if self._settings.clustered else {},
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             broker_channel_error_retry=True,

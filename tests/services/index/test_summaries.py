@@ -42,7 +42,9 @@ class Shop(Index):
         return kind(self.database, self.store)
 
     def summary(self, summarise, filter="", **options):
-        return summarise(SummariseRequest(settings=self.settings, every_selected=True, **options), parse(filter))
+        return summarise(
+            SummariseRequest(limit=10_000, settings=self.settings, every_selected=True, **options), parse(filter)
+        )
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crosslens.norms import softmax
 from crosslens.tensors import Dense, Descriptors
 from crosslens_encoding.encoders import Encoder
 from crosslens_encoding.encoders.dictionaries.sample import distinct_rows, sample_rows
-from crosslens_encoding.encoders.softmax import softmax
 
 _LEAST_EACH = 20
 _FLOOR = 1e-4

@@ -13,8 +13,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from crosslens.norms import softmax
 from crosslens.tensors import Dense
-from crosslens_encoding.encoders.softmax import softmax
 from crosslens_encoding.encoders.spaces import Side
 from crosslens_encoding.encoders.spaces.fitting.affine import Affine
 from crosslens_encoding.encoders.spaces.fitting.kernels import squared_euclidean

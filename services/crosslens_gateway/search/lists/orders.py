@@ -78,8 +78,11 @@ def summary_request(query: Query, hits: Sequence[Ranked]) -> SummariseRequest:
     )
 
 
-def by_field(peers: Peers, query: Query) -> Stretch:
+def by_field(peers: Peers, query: Query, depth: int) -> Stretch:
+    """With clauses it is the whole list at once, since going deeper would find all confident hits again."""
     hits = {each.id: each for each in confident(peers, query).ranked}
     request = summary_request(query, list(hits.values()))
     request.sort_field, request.descending = sort_order(query.request)
-    return Stretch([hits.get(item) or Ranked(item) for item in peers.points.Summarise(request).ids], True)
+    request.limit = len(hits) if query.clauses else depth
+    ids = peers.points.Summarise(request).ids
+    return Stretch([hits.get(item) or Ranked(item) for item in ids], bool(query.clauses) or len(ids) < depth)

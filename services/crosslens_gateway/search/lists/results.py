@@ -56,7 +56,7 @@ class Results:
     def _stretch(self, depth: int, pinned: list[str]) -> Stretch:
         peers, query = self._peers, self.query
         if query.request.order_by:
-            return orders.by_field(peers, query)
+            return orders.by_field(peers, query, depth)
         if not query.clauses:
             ranked, whole = orders.as_stored(peers, query, depth)
         elif query.request.confident_only:

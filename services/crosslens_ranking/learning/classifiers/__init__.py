@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from crosslens.norms import softmax
 from crosslens.tensors import Dense
 from crosslens_ranking.learning import Labels, Learned
 
@@ -16,13 +17,7 @@ class Method:
         return np.asarray(features @ learned["coefficients"] + learned["intercepts"], np.float32)
 
     def probabilities(self, learned: Learned, features: Dense, temperature: float) -> Dense:
-        return softmax(self.scores(learned, features), temperature)
-
-
-def softmax(scores: Dense, temperature: float) -> Dense:
-    # The floor avoids subnormal numbers, which are slow.
-    powers = np.exp(np.maximum((scores - scores.max(axis=1, keepdims=True)) / temperature, -50))
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True), np.float32)
+        return softmax(self.scores(learned, features) / temperature)
 
 
 def one_hot(labels: Labels, classes: int) -> Dense:

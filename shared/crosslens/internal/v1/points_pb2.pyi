@@ -511,12 +511,15 @@ class SummariseRequest(_message.Message):
     SORT_FIELD_FIELD_NUMBER: _builtins.int
     DESCENDING_FIELD_NUMBER: _builtins.int
     EVERY_SELECTED_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
     sort_field: _builtins.str
     """The field to sort by, if any."""
     descending: _builtins.bool
     """Whether the highest come first."""
     every_selected: _builtins.bool
     """Whether to summarise all selected items, in place of `ids`."""
+    limit: _builtins.int
+    """How many ids a sort returns."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings."""
@@ -548,10 +551,11 @@ class SummariseRequest(_message.Message):
         sort_field: _builtins.str = ...,
         descending: _builtins.bool = ...,
         every_selected: _builtins.bool = ...,
+        limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["descending", b"descending", "every_selected", b"every_selected", "facets", b"facets", "ids", b"ids", "left_out", b"left_out", "selection", b"selection", "settings", b"settings", "sort_field", b"sort_field"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descending", b"descending", "every_selected", b"every_selected", "facets", b"facets", "ids", b"ids", "left_out", b"left_out", "limit", b"limit", "selection", b"selection", "settings", b"settings", "sort_field", b"sort_field"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

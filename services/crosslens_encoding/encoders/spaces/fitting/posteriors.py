@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosslens.errors import TooLittleDataError
+from crosslens.norms import softmax
 from crosslens.tensors import Dense
-from crosslens_encoding.encoders.softmax import softmax
 from crosslens_encoding.encoders.spaces import UNLABELLED
 from crosslens_encoding.encoders.spaces.fitting.affine import Affine
 from crosslens_encoding.encoders.spaces.fitting.ridge import Ridge
