@@ -39,7 +39,8 @@ class Network:
         self._blob = blob  # an imported model points into its blob, and does not keep it alive
         self._idle: deque[ov.InferRequest] = deque()
 
-    def embed(self, inputs: Iterable[np.ndarray]) -> Vectors:
+    def embed(self, inputs: Iterable[np.ndarray], *, queued: bool = True) -> Vectors:
+        """Work that is not `queued` begins at once, on the caller's thread, which spares two changes of thread."""
         try:
             request = self._idle.pop()
         except IndexError:
@@ -47,9 +48,11 @@ class Network:
         rows = []
         for values in inputs:
             request.get_input_tensor().data[:] = values
-            # OpenVINO serves started requests in order, so a query waits for one input of a long call at most.
-            request.start_async()
-            request.wait()
+            if queued:  # OpenVINO serves started requests in order.
+                request.start_async()
+                request.wait()
+            else:
+                request.infer(share_outputs=True)
             rows.append(request.get_output_tensor().data.copy())
         self._idle.append(request)
         vectors = np.array(rows, np.float32).reshape(-1, self._compiled.output().shape[-1])
@@ -74,7 +77,7 @@ class SiglipTextTower:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if len(texts) < 2:
-            return self._network.embed(map(self._table.rows, texts))
+            return self._network.embed(map(self._table.rows, texts), queued=False)
         with self._bulk:  # One long call at a time, so that a query has at most one text before it.
             return self._network.embed(map(self._rows_in_turn, texts))
 
