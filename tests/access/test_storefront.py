@@ -164,3 +164,12 @@ def test_text_of_a_hidden_field_changes_no_answer(keyed, name, key_first):
         assert (front.suggest("zorblax "), front.suggest("marimekko c")) == ([], ["marimekko cup"])
         for text, found in (("marimeko", 4), ('"marimekko cup"', 4), ("b-shown", 1)):
             assert front.search(text, signals=["words"], count=True).total == found
+
+
+def test_command_returns_once_its_key_finds_the_items(keyed, name):
+    keyed.admin.create_collection(name, signals=["words"])
+    keyed.admin.collection(name).put_many(new_item(n, {"title": "Cup"}) for n in range(1000))
+    secret = keyed.server.home.run("keys", "create", name, "-c", name, "--fields", "title").stdout.strip()
+    assert all(job.done for job in keyed.admin.list_jobs(name))
+    with keyed.client(secret) as client:
+        assert client.collection(name).search("cup", count=True).total == 1000

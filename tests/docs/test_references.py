@@ -43,8 +43,8 @@ def unknown_words(words):
         if word.startswith("-"):
             options = [name for parameter in command.params for name in parameter.opts + parameter.secondary_opts]
             unknown += [word] * (word.partition("=")[0] not in [*options, "--help"])
-        elif isinstance(command, click.Group) and word in command.commands:
-            command = command.commands[word]
+        elif isinstance(command, click.Group) and (inner := command.get_command(click.Context(command), word)):
+            command = inner
         elif isinstance(command, click.Group) and not command.invoke_without_command:
             unknown.append(word)
     return unknown

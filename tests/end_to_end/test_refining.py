@@ -34,7 +34,7 @@ def shop(client):
 
 @pytest.fixture(scope="module")
 def gallery(client):
-    collection = client.collection("gallery")
+    collection = client.collection("cats-and-others")
     subjects = [path.stem for path in sorted(DEMO.iterdir())] + ["cat", "cat"]
     collection.put_many(new_item(f"{subject[::-1]}{n}", pictures=photo(subject)) for n, subject in enumerate(subjects))
     return collection

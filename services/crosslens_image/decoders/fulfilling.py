@@ -1,6 +1,7 @@
 """What a decoder process does with a picture."""
 
 import io
+from functools import cache, partial
 
 from PIL import Image
 
@@ -17,18 +18,20 @@ def fulfil(order: Order) -> Decoded:
     fields = None if order.sidecars is None else describe(order.data, order.sidecars)
     if not (order.preprocessings or order.thumbnail):
         return Decoded(fields=fields)
-    side = max((p.least_edge for p in order.preprocessings), default=_LEAST_SIDE)
-    if order.box:
-        side = min(_PREVIEW_SIDE, round(side / min(order.box[2:])))
-    picture = decode(order.data, _PREVIEW_SIDE // 2 if order.preview else side)
-    if order.box:
-        picture = _cropped(picture, *order.box)
-    pixels = {preprocessing: to_pixels(picture, preprocessing) for preprocessing in order.preprocessings}
-    return Decoded(
-        pixels,
-        _thumbnail(picture, _PREVIEW_SIDE if order.preview else THUMBNAIL_SIDE) if order.thumbnail else b"",
-        fields,
-    )
+    picture_for = cache(partial(_picture, order))
+    # Features are cached, so none may depend on what else was wanted. Each size is reduced in its own way.
+    sides = {preprocessing: max(preprocessing.least_edge, _LEAST_SIDE) for preprocessing in order.preprocessings}
+    pixels = {preprocessing: to_pixels(picture_for(side), preprocessing) for preprocessing, side in sides.items()}
+    if not order.thumbnail:
+        return Decoded(pixels, fields=fields)
+    largest = picture_for(_PREVIEW_SIDE // 2 if order.preview else max(sides.values(), default=_LEAST_SIDE))
+    return Decoded(pixels, _thumbnail(largest, _PREVIEW_SIDE if order.preview else THUMBNAIL_SIDE), fields)
+
+
+def _picture(order: Order, side: int) -> Image.Image:
+    if not order.box:
+        return decode(order.data, side)
+    return _cropped(decode(order.data, min(_PREVIEW_SIDE, round(side / min(order.box[2:])))), *order.box)
 
 
 def _cropped(picture: Image.Image, x: float, y: float, width: float, height: float) -> Image.Image:

@@ -1,4 +1,4 @@
-"""OpenAI's Whisper models (MIT licence), converted once from their safetensors files into CTranslate2's format."""
+"""OpenAI's Whisper models, converted once from their safetensors files into CTranslate2's format."""
 
 import json
 import os

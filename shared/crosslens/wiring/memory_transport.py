@@ -8,16 +8,17 @@ from kombu.transport import memory
 _sent = threading.Event()
 
 
-class Channel(memory.Channel):  # type: ignore[misc]
+class Channel(memory.Channel):
     def _put(self, queue: str, message: object, **options: object) -> None:
-        super()._put(queue, message, **options)
+        super()._put(queue, message, **options)  # type: ignore[no-untyped-call]
         _sent.set()
 
 
-class Transport(memory.Transport):  # type: ignore[misc]
+class Transport(memory.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+    def drain_events(self, connection: object, timeout: float | None = None, **_options: object) -> None:
+        assert self.cycle
         while True:
             _sent.clear()
             try:

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from crosslens.errors import ChildDiedError
+from crosslens.inference.preprocessing import Preprocessing
 from crosslens.wiring.children import Children
 from crosslens_image.decoders.orders import Order
 from tests.product import photo
@@ -28,3 +29,10 @@ def test_picture_that_takes_too_long_ends_its_decoder():
         pytest.raises(ChildDiedError, match="within"),
     ):
         decoders.call(Order(file.getvalue(), thumbnail=True))
+
+
+def test_pixels_do_not_depend_on_what_else_is_wanted():
+    sizes = [Preprocessing(64), Preprocessing(224), Preprocessing(640, fit=True)]
+    together = Order(photo("astronaut"), frozenset(sizes), thumbnail=True)().pixels
+    for size in sizes:
+        assert (Order(photo("astronaut"), frozenset([size]))().pixels[size] == together[size]).all()

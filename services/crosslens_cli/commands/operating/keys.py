@@ -6,6 +6,7 @@ from crosslens import names
 from crosslens.as_json import to_json
 from crosslens.v1.keys_pb2 import Key, ListKeysResponse
 from crosslens_cli.arguments import options
+from crosslens_cli.following import follow
 from crosslens_cli.session import open_session
 from crosslens_cli.terminal import enum_word, local_time, say, show, show_table
 
@@ -45,6 +46,7 @@ def create(
 ) -> None:
     """Create a key, and print its secret. Only a hash of the secret is kept."""
     with open_session(server) as session:
+        earlier = {job.name for job in session.client.list_jobs()} if fields else set()
         key = session.client.create_key(
             name,
             admin=role == "admin",
@@ -59,6 +61,10 @@ def create(
         else:
             say(f'Created the {role} key "{name}" for {_collections(key)}. Its secret is shown only now:')
             show(key.secret)
+        for job in [job for job in session.client.list_jobs() if job.name not in earlier] if fields else ():
+            if not job.done:
+                say(f"Indexing the words of those fields in {names.own_name(job.collection)}.")
+                follow(session, job)
 
 
 @keys.command("list")

@@ -32,5 +32,5 @@ class TokenTable:
         with self._table.open("rb", buffering=0) as file:
             for token, row in zip(ids.tolist(), rows, strict=True):
                 file.seek(token * row.nbytes)
-                file.readinto(row)
+                file.readinto(row.data)
         return rows.astype(np.float32)[places]
