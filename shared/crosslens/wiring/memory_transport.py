@@ -22,7 +22,7 @@ class Transport(memory.Transport):
         while True:
             _sent.clear()
             try:
-                self.cycle.get(self._deliver, timeout=timeout)
+                self.cycle.get(self._deliver, timeout=timeout)  # type: ignore[no-untyped-call]
                 return
             except Empty:
                 if not _sent.wait(timeout):
