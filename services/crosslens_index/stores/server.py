@@ -9,14 +9,13 @@ from functools import partial
 from typing import Any
 
 import httpx
-import numpy as np
 from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from crosslens.errors import InvalidArgumentError, UnavailableError
 from crosslens.fields import Fields
 from crosslens.filters.tree import EVERYTHING, Filter
-from crosslens.tensors import Array, Dense, Sparse
+from crosslens.tensors import Array, Dense, Sparse, dense
 from crosslens_index.stores import conditions
 from crosslens_index.stores.contract import (
     EXACT_IDF_POINTS,
@@ -213,7 +212,7 @@ class ServerStore:
         if points and self._has(collection, space.names):
             with self._unless_dropped(collection, space.names):
                 found = self._client.retrieve(_name(collection), points, [ITEM], [space.name])
-        return [(each.payload[ITEM], np.array(each.vector[space.name], np.float32)) for each in found if each.vector]
+        return [(each.payload[ITEM], dense(each.vector[space.name])) for each in found if each.vector]
 
     def points(self, collection: str, items: Collection[str]) -> list[Point]:
         found = self._scroll(collection, _where(conditions.parts(items)), with_vector=True)
