@@ -1,4 +1,4 @@
-# `make run` and `make test` need only Python 3.11 or later. They fetch uv, and uv fetches the rest.
+# `make run` and `make test` need only Python. They fetch uv, and uv fetches the rest, with Python 3.14 if need be.
 
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
@@ -40,7 +40,7 @@ test-cluster: uv
 	$(SYNC) $(TESTED)
 	CROSSLENS_TEST_CLUSTER=1 $(RUN) pytest tests/end_to_end tests/cluster $(ARGS)
 
-# The wheel and the git URL, each on the oldest and the newest Python.
+# The wheel, the git URL and the folder, installed as a user would.
 test-installs: uv
 	$(SYNC)
 	$(RUN) pytest tests/installs -n 2 $(ARGS)

@@ -25,7 +25,7 @@ class Peer:
 
     def __init__(self, *, small: bool = False, stock_openvino: bool = False) -> None:
         folder, load = exported(small=small), _openvino if stock_openvino else _onnx_runtime
-        self._cores = min(psutil.cpu_count(logical=False) or 1, _usable_threads())
+        self._cores = min(psutil.cpu_count(logical=False) or 1, os.process_cpu_count() or 1)
         # A batch on each core beats all cores on one batch, and lets decoding overlap inference.
         self._image, self._text = load(folder / "image.onnx", 1), load(folder / "text.onnx", self._cores)
         self._tokenizer, self._small = SentencePieceProcessor(model_file=str(folder / "tokenizer.model")), small
@@ -64,10 +64,6 @@ class Peer:
         return best[np.argsort(distances[best])].tolist()
 
 
-def _usable_threads() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _decode(path: Path) -> np.ndarray:
     with Image.open(path) as picture:
         picture.draft("RGB", (SIDE, SIDE))
@@ -87,7 +83,7 @@ def _onnx_runtime(path: Path, threads: int) -> Tower:
 def _openvino(path: Path, threads: int) -> Tower:
     from crosslens.inference.siglip.runtime import ov  # That package turns its telemetry off first.
 
-    streams = {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": _usable_threads()}
+    streams = {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": os.process_cpu_count()}
     compiled, own = ov.Core().compile_model(path, "CPU", streams if threads == 1 else {}), threading.local()
 
     def run(values: np.ndarray) -> np.ndarray:

@@ -1,9 +1,9 @@
 # One image for all seven services. Build it from the repository's root.
 
-FROM python:3.11-slim-bookworm AS base
+FROM python:3.14-slim-trixie AS base
 
 FROM base AS build
-COPY --from=ghcr.io/astral-sh/uv:0.14.0 /uv /usr/local/bin/uv
+COPY --from=ghcr.io/astral-sh/uv:0.14.1 /uv /usr/local/bin/uv
 ENV UV_PROJECT_ENVIRONMENT=/opt/crosslens UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never
 WORKDIR /source
 # Extras besides `cluster`, with spaces between them: "ocr speech transformers".

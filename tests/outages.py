@@ -27,7 +27,7 @@ def insisting(call):
     def attempt():
         try:
             return [call()]
-        except (UnavailableError, ResourceExhaustedError):
+        except UnavailableError, ResourceExhaustedError:
             time.sleep(0.2)
 
     return eventually(attempt, seconds=120)[0]

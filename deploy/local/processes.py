@@ -59,7 +59,7 @@ class Process:
     stop_signal: Signals
     user: dict[str, Any] = field(default_factory=dict)
     """Arguments to Popen that make it another user's."""
-    _popen: "subprocess.Popen[bytes] | None" = None
+    _popen: subprocess.Popen[bytes] | None = None
 
     @property
     def pid(self) -> int | None:

@@ -60,7 +60,7 @@ class Launcher:
         self._lock = threading.Lock()
 
     @property
-    def gateway(self) -> "GatewayService":
+    def gateway(self) -> GatewayService:
         return cast("GatewayService", self.services["gateway"])
 
     def open(self) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Session:
     client: Client
-    embedded: "Launcher | None" = None
+    embedded: Launcher | None = None
     """The services, if this command runs them."""
 
     def start_working(self) -> None:
@@ -53,7 +53,7 @@ def open_session(server: str | None, *, at_index: bool = False) -> Iterator[Sess
 
 
 @contextmanager
-def hosting(home: Home, settings: Settings) -> Iterator["Launcher"]:
+def hosting(home: Home, settings: Settings) -> Iterator[Launcher]:
     """Run the services of a home that this process owns. Enter it while holding the door."""
     from crosslens_cli.launcher import Launcher  # A guest starts in a fraction of the time without it.
 
@@ -75,7 +75,7 @@ def hosting(home: Home, settings: Settings) -> Iterator["Launcher"]:
 
 
 @contextmanager
-def _after_the_last_guest(home: Home, embedded: "Launcher") -> Iterator[None]:
+def _after_the_last_guest(home: Home, embedded: Launcher) -> Iterator[None]:
     """Holds the door, so that no guest arrives between the last one's leaving and the stop."""
     for wait in count():
         with home.door:

@@ -133,7 +133,7 @@ def _refuse(reason: str) -> Examined:
     raise UnreadableFileError(reason)
 
 
-def _new_fetcher(context: Context) -> "Fetcher":
+def _new_fetcher(context: Context) -> Fetcher:
     from crosslens.fetching.fetcher import Fetcher  # Folders have no need of an HTTP client.
 
     return Fetcher(context.settings.networks)

@@ -4,9 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 
 class FairPool:
@@ -15,7 +13,7 @@ class FairPool:
         self._lanes: dict[str, deque[tuple[Callable[[], Any], Future[Any]]]] = {}
         self._lock = threading.Lock()
 
-    def submit(self, lane: str, work: Callable[[], Result]) -> Future[Result]:
+    def submit[Result](self, lane: str, work: Callable[[], Result]) -> Future[Result]:
         """Raises RuntimeError once it is cancelled."""
         with self._lock:
             self._pool.submit(self._run_next)

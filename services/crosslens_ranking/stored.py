@@ -1,6 +1,7 @@
 """Reads stored items' records, vectors and thumbnails."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 
 from crosslens.internal.v1.ledger_pb2 import ListRecordsRequest, ReadRecordsRequest
 from crosslens.internal.v1.points_pb2 import ReadVectorsRequest
@@ -15,17 +16,14 @@ _AT_ONCE = 500
 def read_vectors(peers: Peers, settings: CollectionSettings, vector: str, ids: Sequence[str]) -> dict[str, Dense]:
     """Of those items whose head has one."""
     found: dict[str, Dense] = {}
-    for start in range(0, len(ids), _AT_ONCE):
-        read = peers.points.ReadVectors(
-            ReadVectorsRequest(settings=settings, vector=vector, ids=ids[start : start + _AT_ONCE])
-        )
+    for some in batched(ids, _AT_ONCE):
+        read = peers.points.ReadVectors(ReadVectorsRequest(settings=settings, vector=vector, ids=some))
         found.update(zip(read.ids, values_of(read.vectors).reshape(len(read.ids), -1) if read.ids else (), strict=True))
     return found
 
 
 def read_records(peers: Peers, collection_id: str, ids: Sequence[str]) -> list[Record]:
-    steps = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
-    requests = (ReadRecordsRequest(collection_id=collection_id, ids=some) for some in steps)
+    requests = (ReadRecordsRequest(collection_id=collection_id, ids=some) for some in batched(ids, _AT_ONCE))
     return [record for request in requests for record in peers.ledger.ReadRecords(request).records]
 
 

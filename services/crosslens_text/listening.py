@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, MutableSequence
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from crosslens_text.audio import Spoken
 if TYPE_CHECKING:
     from crosslens_text.audio.transcription import Transcriber
 
-Source: TypeAlias = Path | bytes
+type Source = Path | bytes
 
 _PATIENCE_SECONDS = 1800
 """Hours of music give no passage, and the first use downloads the model."""
@@ -122,7 +122,7 @@ def _windows(source: Source, most: int | None = None) -> Iterator[tuple[float, f
 
 
 @cache
-def _transcriber() -> "Transcriber":
+def _transcriber() -> Transcriber:
     from crosslens_text.audio.transcription import Transcriber
 
     return Transcriber()

@@ -2,12 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeAlias
 
 from crosslens.fields import Fields, Value
 from crosslens.filters.literals import read_number
 
-Plain: TypeAlias = str | int | float | bool
+type Plain = str | int | float | bool
 
 
 def values_at(fields: Fields, name: str) -> list[Plain]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from google.protobuf.struct_pb2 import Struct
 from google.protobuf.struct_pb2 import Value as ValueMessage
@@ -11,8 +11,8 @@ from google.protobuf.struct_pb2 import Value as ValueMessage
 from crosslens import limits
 from crosslens.errors import InvalidArgumentError
 
-Value: TypeAlias = str | int | float | bool | Sequence["Value"] | Mapping[str, "Value"] | None
-Fields: TypeAlias = Mapping[str, Value]
+type Value = str | int | float | bool | Sequence["Value"] | Mapping[str, "Value"] | None
+type Fields = Mapping[str, Value]
 
 _FIRST = ("title", "description")
 _NOT_TEXT = frozenset({"path", "price"})
@@ -32,7 +32,7 @@ def to_struct(fields: Fields) -> Struct:
     for name, value in fields.items():
         try:
             struct.update({name: value})
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InvalidArgumentError(f"fields.{name}", f"{value!r} is not a JSON value") from None
     return struct
 

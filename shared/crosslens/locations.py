@@ -50,8 +50,8 @@ def stamped(location: str, *, confined: bool) -> StoredFile:
     path = file_path(location)
     try:
         stamp = stamp_of(path.stat()) if path else ""
-    except (OSError, ValueError):
-        stamp = "" if path and os.path.isdir(path.parent) else OFFLINE  # noqa: PTH112 (Path raises on a long name)
+    except OSError, ValueError:
+        stamp = "" if path and path.parent.is_dir() else OFFLINE
     return StoredFile(location=location, stamp=stamp, confined=confined)
 
 

@@ -1,14 +1,13 @@
 """Reads a palette such as `navy`, `#c33 70%, white 30%` or `rgb(200, 40, 40); light blue`."""
 
 import re
-from typing import TypeAlias
 
 from PIL import ImageColor
 
 from crosslens import limits
 from crosslens.errors import InvalidArgumentError
 
-Colour: TypeAlias = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 _ENTRY = re.compile(r"(?:[^,;(]|\([^()]*\))+")
 _SHARE = re.compile(r"(?<![\d.])(\d{1,3}(?:\.\d+)?)%$")

@@ -7,9 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import TypeVar
-
-Built = TypeVar("Built")
 
 _LONGEST_WAIT_SECONDS = 0.2
 _WORK_PER_WAIT = 0.5
@@ -48,7 +45,7 @@ def be_nice() -> None:
         os.nice(10)
 
 
-def with_nice_threads(build: Callable[[], Built]) -> Built:
+def with_nice_threads[Built](build: Callable[[], Built]) -> Built:
     """Build something whose threads should yield their cores to others. They inherit that from their maker."""
     with ThreadPoolExecutor(1, initializer=be_nice if sys.platform == "linux" else None) as maker:
         return maker.submit(build).result()

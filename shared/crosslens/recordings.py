@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -16,8 +16,6 @@ from crosslens.errors import UnreadableFileError
 # FFmpeg's demuxers for files that hold their own media. Playlists and scripts would make it open whatever they name.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,wav,w64,aiff,caf,flac,mp3,aac,ac3,eac3,amr,wv,ape"
 _MOST_PIXELS = 8192 * 4352
-
-_Frame = TypeVar("_Frame", av.VideoFrame, av.AudioFrame)
 
 
 @contextmanager
@@ -39,7 +37,7 @@ def _open(source: Path | bytes) -> InputContainer:
         return av.open(file, "r", options={"max_pixels": str(_MOST_PIXELS)}, container_options=allowed)
     except (FileNotFoundError, PermissionError) as error:
         raise UnreadableFileError(f"cannot be read: {error.strerror}") from None
-    except (av.FFmpegError, OSError, ValueError):
+    except av.FFmpegError, OSError, ValueError:
         raise UnreadableFileError("is damaged, or is not video or sound in a known format") from None
 
 
@@ -55,7 +53,9 @@ def playback_start(container: InputContainer) -> float:
     return (container.start_time or 0) / av.time_base
 
 
-def decoded(container: InputContainer, stream: av.stream.Stream, kind: type[_Frame]) -> Iterator[_Frame]:
+def decoded[Frame: (av.VideoFrame, av.AudioFrame)](
+    container: InputContainer, stream: av.stream.Stream, kind: type[Frame]
+) -> Iterator[Frame]:
     """Damaged packets are passed over, and a file that is cut off gives what it has."""
     if stream.cctx is None:
         raise UnreadableFileError(f"has {stream.type} in a codec that cannot be decoded")
@@ -64,6 +64,6 @@ def decoded(container: InputContainer, stream: av.stream.Stream, kind: type[_Fra
         for packet in container.demux(stream):
             if packet.size:
                 with suppress(av.FFmpegError):
-                    yield from cast(list[_Frame], stream.decode(packet))
+                    yield from cast(list[Frame], stream.decode(packet))
     with suppress(av.FFmpegError):
-        yield from cast(list[_Frame], stream.decode(None))
+        yield from cast(list[Frame], stream.decode(None))

@@ -63,7 +63,7 @@ class Settings:
         return 15 if self.clustered else 60
 
     @classmethod
-    def from_environment(cls) -> "Settings":
+    def from_environment(cls) -> Settings:
         home = Path(_given("HOME") or user_data_path("crosslens", appauthor=False)).expanduser().absolute()
         broker = _url("BROKER_URL", "redis", "rediss")
         if broker and len(_given("CREDENTIAL") or "") < _SHORTEST_CREDENTIAL:

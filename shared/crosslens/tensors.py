@@ -3,14 +3,13 @@
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crosslens.internal.v1.records_pb2 import Tensor, Tensors
 
-Dense: TypeAlias = NDArray[np.float32]
+type Dense = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,8 @@ class Descriptors:
     """If set, every value is from 0 to 255 of these steps, and is kept in one byte."""
 
 
-Array: TypeAlias = Dense | Sparse
-Feature: TypeAlias = Array | Descriptors
+type Array = Dense | Sparse
+type Feature = Array | Descriptors
 
 
 def pack(array: Feature) -> Tensor:

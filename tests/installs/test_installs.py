@@ -9,8 +9,6 @@ import pytest
 
 from tests.product import DEMO, ROOT
 
-PYTHONS = ["3.11", "3.14"]
-"""The oldest and the newest that `requires-python` admits. uv finds them on the PATH, or else downloads them."""
 UV = os.environ.get("UV", "uv")
 CATALOGUE = """id,title,price,image
 a1,Model 100,9.5,coffee.jpg
@@ -34,6 +32,11 @@ def git():
 
 
 @pytest.fixture
+def folder():
+    return ROOT
+
+
+@pytest.fixture
 def run(tmp_path):
     """Runs a program in a folder of its own, where nothing leads to the checkout's code."""
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")}
@@ -50,10 +53,9 @@ def run(tmp_path):
 
 
 @pytest.mark.timeout(900)  # The first may download the packages and the model.
-@pytest.mark.parametrize("python", PYTHONS)
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_install_ingests_and_searches(source, python, run, tmp_path, request):
-    run(UV, "tool", "install", "--python", python, request.getfixturevalue(source))
+@pytest.mark.parametrize("source", ["wheel", "git", "folder"])
+def test_install_ingests_and_searches(source, run, tmp_path, request):
+    run(UV, "tool", "install", request.getfixturevalue(source))
     crosslens = tmp_path / "bin/crosslens"
     for folder, names in {"photos": ["cat", "coins", "horse"], "shop": ["coffee", "rocket"]}.items():
         (tmp_path / folder).mkdir()

@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
 
 from crosslens.errors import InvalidArgumentError
 
-Read = TypeVar("Read")
 
-
-def read_lines(file: TextIO, read: Callable[[Any], Read], example: str) -> Iterator[Read]:
+def read_lines[Read](file: TextIO, read: Callable[[Any], Read], example: str) -> Iterator[Read]:
     for number, line in enumerate(file, 1):
         if line.strip():
             try:
                 yield read(json.loads(line))
-            except (ValueError, TypeError, KeyError, AttributeError):
+            except ValueError, TypeError, KeyError, AttributeError:
                 raise InvalidArgumentError(f"{file.name}, line {number}", f"it is not of the form {example}") from None

@@ -2,13 +2,10 @@
 
 import os
 from collections.abc import Callable
-from typing import TypeVar
 
 import click
 
 from crosslens.settings import DEFAULT_COLLECTION
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 TEXT_FILE = click.File(encoding="utf-8-sig")
 
@@ -46,7 +43,7 @@ _ca_file = click.option(
 )
 
 
-def server(command: Command) -> Command:
+def server[Command: Callable[..., None]](command: Command) -> Command:
     """Adds `--server`, which the command gets, and `--key` and `--ca-file`, which `for_server` gives."""
     return _server(_key(_ca_file(command)))
 
@@ -68,15 +65,15 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 
 
-def signals(help: str) -> Callable[[Command], Command]:
+def signals[Command: Callable[..., None]](help: str) -> Callable[[Command], Command]:
     return click.option("--signals", default="", metavar="A,B", callback=_split, help=help)
 
 
-def learning_signals(command: Command) -> Command:
+def learning_signals[Command: Callable[..., None]](command: Command) -> Command:
     return signals("Go by these signals, in place of words and every dense one.")(command)
 
 
-def several(
+def several[Command: Callable[..., None]](
     flag: str, name: str, metavar: str, read: Callable[[str], object], help: str
 ) -> Callable[[Command], Command]:
     """An option that may be given again and again, each time read by `read`."""

@@ -50,7 +50,7 @@ def named_vector(text: str) -> tuple[str, list[float]]:
     name, _, file = text.partition("=")
     try:
         return name, [float(each) for each in json.loads(Path(file).expanduser().read_bytes())]
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         raise click.BadParameter(f'"{text}" is not NAME=FILE, where the file holds a JSON list of numbers') from None
 
 

@@ -1,10 +1,9 @@
 """What `eval` and `tune` both take. It imports nothing heavy, since `crosslens --help` loads it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
-
-from crosslens_cli.arguments.options import Command
 
 _folder = click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 _collection = click.option(
@@ -16,7 +15,7 @@ _items = click.option(
 _sample = click.option("--sample", type=click.IntRange(1), metavar="N", help="Use only N queries, the same each time.")
 
 
-def judged(command: Command) -> Command:
+def judged[Command: Callable[..., None]](command: Command) -> Command:
     return _folder(_collection(_items(_sample(command))))
 
 

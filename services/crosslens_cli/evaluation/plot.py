@@ -42,7 +42,7 @@ def _curves(report: Report) -> Iterator[str]:
     for row, ((name, scored), colour) in enumerate(zip(drawn.items(), cycle(_COLOURS))):
         # Dashes let a signal show through where the fused curve lies on it.
         pen = 'stroke="black" stroke-dasharray="7 4"' if name == FUSED else f'stroke="{colour}"'
-        points = " ".join(f"{x},{y}" for x, y in map(_at, RECALL_LEVELS, scored.precision_recall))
+        points = " ".join(f"{x},{y}" for x, y in map(_at, RECALL_LEVELS, scored.precision_recall, strict=True))
         x, y = _LEFT + _WIDTH + 16, _TOP + 10 + 22 * row
         yield f'<path d="M{points} M{x} {y}h26" fill="none" stroke-width="2.5" {pen}/>'
         yield _text(x + 32, y + 4, f"{name}, mAP {scored.measures['map'].mean:.3f}")

@@ -1,14 +1,13 @@
 """A run is the ids that one way of ranking finds for each query, best first."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from crosslens.client import CollectionClient
 from crosslens_cli.evaluation.judged.queries import Query
 from crosslens_cli.evaluation.measures.grades import DEPTH
 from crosslens_cli.evaluation.searching import for_each, search
 
-Run: TypeAlias = Sequence[Sequence[str]]
+type Run = Sequence[Sequence[str]]
 
 FUSED = "fused"
 

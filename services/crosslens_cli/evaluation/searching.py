@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -13,8 +13,6 @@ from crosslens.errors import InvalidArgumentError, ResourceExhaustedError
 from crosslens.v1.search_pb2 import Hit
 from crosslens_cli.evaluation.judged.queries import Query
 from crosslens_cli.terminal import now_and_then
-
-Answer = TypeVar("Answer")
 
 _AT_ONCE = 4
 
@@ -34,7 +32,7 @@ def search(collection: CollectionClient, query: Query, **options: Any) -> Sequen
             time.sleep(error.retry_seconds)
 
 
-def for_each(queries: Sequence[Query], answer: Callable[[Query], Answer]) -> list[Answer]:
+def for_each[Answer](queries: Sequence[Query], answer: Callable[[Query], Answer]) -> list[Answer]:
     pool = ThreadPoolExecutor(_AT_ONCE)
     try:
         return list(_with_progress(pool.map(answer, queries), len(queries)))
@@ -42,7 +40,7 @@ def for_each(queries: Sequence[Query], answer: Callable[[Query], Answer]) -> lis
         pool.shutdown(cancel_futures=True)
 
 
-def _with_progress(answers: Iterable[Answer], total: int) -> Iterator[Answer]:
+def _with_progress[Answer](answers: Iterable[Answer], total: int) -> Iterator[Answer]:
     if sys.stderr.isatty():
         with click.progressbar(answers, total, label="Searching", show_pos=True, file=sys.stderr) as bar:
             yield from bar

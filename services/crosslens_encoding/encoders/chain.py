@@ -1,13 +1,13 @@
 """A signal's encoders, one after another."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from crosslens.methods.steps import Step
 from crosslens.wiring.stages import Stages
 from crosslens_encoding.encoders import Encoder
 
-Use: TypeAlias = Literal["transform", "transform_query", "transform_across"]
+type Use = Literal["transform", "transform_query", "transform_across"]
 
 _ENCODERS = Stages[Encoder]("crosslens_encoding.encoders")
 

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 
 from cachetools import LRUCache
 
@@ -66,8 +67,8 @@ class Samples:
         return VisualTerms(vectors, self._vocabulary.terms_of_items(settings, self._texts(settings, ids)))
 
     def _texts(self, settings: CollectionSettings, ids: Sequence[str]) -> Iterator[str]:
-        for start in range(0, len(ids), _RECORDS_PER_CALL):
-            request = ReadRecordsRequest(collection_id=settings.id, ids=ids[start : start + _RECORDS_PER_CALL])
+        for some in batched(ids, _RECORDS_PER_CALL):
+            request = ReadRecordsRequest(collection_id=settings.id, ids=some)
             records = {record.id: record for record in self._peers.ledger.ReadRecords(request).records}
             for item in request.ids:
                 texts = texts_in(records.get(item, Record()))

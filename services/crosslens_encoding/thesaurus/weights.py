@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from crosslens.tensors import Dense
 
-Rows = NDArray[np.intp]
+type Rows = NDArray[np.intp]
 """The distinct rows of a sample whose items have a term."""
 
 ALPHA, BETA = 0.9, 0.1

@@ -16,5 +16,5 @@ class Call:
     """The servicer's method."""
 
 
-Handler = Callable[[Call, Any], Any]
+type Handler = Callable[[Call, Any], Any]
 """Refuses a request, or has it answered and returns what the key may see of the answer."""

@@ -59,7 +59,7 @@ def _opened(message: bytes) -> tuple[dict[str, Any], list[Any], dict[str, Any]]:
             raise InvalidArgumentError("task", "send it with the serializer json, and without compression")
         positional, named, _ = json.loads(base64.b64decode(envelope["body"]), object_hook=_unmarked)
         return envelope, list(positional), dict(named)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         raise InvalidArgumentError("task", "it is not a Celery task") from None
 
 

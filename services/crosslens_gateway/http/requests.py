@@ -87,7 +87,7 @@ def _parse(message: Message, field: FieldDescriptor, value: object, prefix: str)
         raise wrong  # `json_format` would drop such characters silently.
     try:
         json_format.ParseDict({field.name: value}, message)
-    except (json_format.ParseError, ArithmeticError, AttributeError, RecursionError):
+    except json_format.ParseError, ArithmeticError, AttributeError, RecursionError:
         raise wrong from None
 
 

@@ -18,7 +18,7 @@ class Order:
     box: tuple[float, float, float, float] | None = None
     """The part that is wanted: its left, top, width and height, in fractions."""
 
-    def __call__(self) -> "Decoded":
+    def __call__(self) -> Decoded:
         from crosslens_image.decoders.fulfilling import fulfil  # Only a decoder process needs the decoders.
 
         return fulfil(self)

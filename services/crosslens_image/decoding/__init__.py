@@ -34,7 +34,7 @@ def decode(data: bytes, side: int) -> Image.Image:
         picture = to_srgb(reduced(picture, side), profile)
         picture.info = {}  # Or a copy saved from it would be turned, and its colours converted, a second time.
         return picture.transpose(_TO_UPRIGHT[orientation]) if orientation in _TO_UPRIGHT else picture
-    except (UnreadableFileError, ImportError):
+    except UnreadableFileError, ImportError:
         raise
     except MemoryError:
         raise UnreadableFileError("is too large for the memory that is free") from None

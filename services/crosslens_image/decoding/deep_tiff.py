@@ -25,7 +25,7 @@ def load(data: bytes) -> Image.Image | None:
             if page.bitspersample < 16 or page.samplesperpixel > colours + 1 or page.imagedepth > 1:
                 return None
             samples = np.moveaxis(page.asarray(squeeze=False)[:, 0], 0, -1).reshape(*page.shaped[2:4], -1)
-    except (ValueError, LookupError, ImportError, NotImplementedError):
+    except ValueError, LookupError, ImportError, NotImplementedError:
         return None
     tops = range(0, len(samples), _ROWS)
     scales = [levels(samples[top : top + _ROWS, :, :colours] for top in tops)] * colours

@@ -33,6 +33,6 @@ def load_raw(data: bytes, side: int) -> tuple[Image.Image, int]:
     return preview, stated.orientation or orientation_of(preview)
 
 
-def _preview(raw: "RawPy", side: int) -> Image.Image:
+def _preview(raw: RawPy, side: int) -> Image.Image:
     content = raw.extract_thumb().data
     return load(content, side) if isinstance(content, bytes) else Image.fromarray(content.squeeze())

@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # It imports protobuf, which a decoder process does without.
 _SAME_PLACE_DEGREES = 0.05
 
 
-def describe(data: bytes, sidecars: Sequence[bytes] = ()) -> "dict[str, Value]":
+def describe(data: bytes, sidecars: Sequence[bytes] = ()) -> dict[str, Value]:
     """The fields that are known. Each sidecar is XMP or Google Takeout's JSON, and a later one wins."""
     blocks = embedded(data)
     camera = exif.read(blocks)
@@ -29,7 +29,7 @@ def describe(data: bytes, sidecars: Sequence[bytes] = ()) -> "dict[str, Value]":
     return fields_of(known, height, width) if turned else fields_of(known, width, height)
 
 
-def fields_of(known: Facts, width: int, height: int) -> "dict[str, Value]":
+def fields_of(known: Facts, width: int, height: int) -> dict[str, Value]:
     known = _with_place(known)
     fields: dict[str, Value] = {
         "date": known.taken or known.digitised or known.taken_utc,

@@ -9,7 +9,7 @@ from crosslens_image.metadata import facts
 def read(sidecar: bytes) -> facts.Facts:
     try:
         record = json.loads(sidecar)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return facts.Facts()
     people = _member(record, "people")
     return facts.Facts(
@@ -31,7 +31,7 @@ def _text(record: object, name: str) -> str:
 def _time(seconds: object) -> str:
     try:
         return facts.local_time((datetime(1970, 1, 1) + timedelta(seconds=int(str(seconds)))).isoformat())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return ""
 
 

@@ -2,15 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import TypeVar
 
 import av
 from av.container import InputContainer
 
 from crosslens.recordings import open_recording, playback_start, video_of
 from crosslens_image.video.timeline import timed_from
-
-_Frame = TypeVar("_Frame", av.VideoFrame, av.AudioFrame)
 
 _SLACK_SECONDS, _SLACK_SHARE = 1, 0.005  # Whole files' headers are a little out too.
 _CLOCK = re.compile(r"(\d+):(\d\d):(\d\d(?:\.\d+)?)")
@@ -51,7 +48,9 @@ def _stated_end(container: InputContainer, track: av.stream.Stream) -> float:
     return whole - max(origin, 0)
 
 
-def _last_time(source: Path | bytes, index: int, kind: type[_Frame], start: float) -> float:
+def _last_time[Frame: (av.VideoFrame, av.AudioFrame)](
+    source: Path | bytes, index: int, kind: type[Frame], start: float
+) -> float:
     with open_recording(source) as container:
         track = container.streams[index]
         frames = timed_from(container, track, kind, start)

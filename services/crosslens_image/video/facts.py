@@ -19,7 +19,7 @@ _ISO_6709 = re.compile(r"([+-]\d{1,2}(?:\.\d+)?)([+-]\d{1,3}(?:\.\d+)?)(?![\d.])
 _MAKERS_PREFIX = re.compile(r"^com\.(apple\.quicktime|android)\.")
 
 
-def describe(source: Path | bytes) -> "Fields":
+def describe(source: Path | bytes) -> Fields:
     """The fields that are known. Only video has a width and a height."""
     with open_recording(source) as container:
         video, sounds = video_of(container), container.streams.audio

@@ -63,7 +63,7 @@ def segment(source: Path | bytes, start_seconds: float, seconds: float) -> tuple
 
 def _encode_video(
     container: InputContainer, stream: av.VideoStream, output: OutputContainer, start: int, end: int
-) -> "list[av.Packet[Any]]":
+) -> list[av.Packet[Any]]:
     if stream.cctx:
         stream.cctx.thread_type = "AUTO"
     rate = min(max(float(stream.guessed_rate or _MOST_FRAME_RATE), 10), _MOST_FRAME_RATE)
@@ -122,7 +122,7 @@ def _samples(container: InputContainer, stream: av.AudioStream, start: int, end:
     return np.nan_to_num(samples).clip(-1, 1)
 
 
-def _encode_sound(samples: NDArray[np.float32], output: OutputContainer) -> "list[av.Packet[Any]]":
+def _encode_sound(samples: NDArray[np.float32], output: OutputContainer) -> list[av.Packet[Any]]:
     encoder = output.add_stream("aac", _RATE, {"aac_coder": "fast"}, layout="stereo", bit_rate=128_000)
     frame = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
     frame.rate, frame.time_base, frame.pts = _RATE, _TICK, -_OVERLAP

@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import av
 from av.container import InputContainer
 
 from crosslens.recordings import decoded, open_recording, playback_start
-
-_Frame = TypeVar("_Frame", av.VideoFrame, av.AudioFrame)
 
 
 def duration_of(source: Path | bytes) -> float:
@@ -30,7 +27,9 @@ def duration_of(source: Path | bytes) -> float:
         return max(0.0, end - playback_start(container))
 
 
-def timed(container: InputContainer, stream: av.stream.Stream, kind: type[_Frame]) -> Iterator[tuple[float, _Frame]]:
+def timed[Frame: (av.VideoFrame, av.AudioFrame)](
+    container: InputContainer, stream: av.stream.Stream, kind: type[Frame]
+) -> Iterator[tuple[float, Frame]]:
     origin, tick, time = playback_start(container), float(stream.time_base), 0.0
     for frame in decoded(container, stream, kind):
         if frame.best_effort_timestamp is not None:
@@ -39,9 +38,9 @@ def timed(container: InputContainer, stream: av.stream.Stream, kind: type[_Frame
         time += frame.duration * tick
 
 
-def timed_from(
-    container: InputContainer, stream: av.stream.Stream, kind: type[_Frame], start: float
-) -> Iterator[tuple[float, _Frame]]:
+def timed_from[Frame: (av.VideoFrame, av.AudioFrame)](
+    container: InputContainer, stream: av.stream.Stream, kind: type[Frame], start: float
+) -> Iterator[tuple[float, Frame]]:
     """Begins at or before `start`. Without an index a seek can land past the key frame, and is tried further back."""
     if start <= 0:
         return timed(container, stream, kind)

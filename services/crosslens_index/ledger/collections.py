@@ -16,7 +16,7 @@ from crosslens.v1.collections_pb2 import Collection
 from crosslens_index.ledger import field_sets, sources
 from crosslens_index.ledger.tables import PENDING, collections, items
 
-AnyRow = Row[*tuple[Any, ...]]
+type AnyRow = Row[*tuple[Any, ...]]
 
 _BY_NAME = select(collections).where(collections.c.name == bindparam("name"))
 

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TypeVar
 
 from sqlalchemy import Connection, create_engine, event, exc, inspect, text
 from sqlalchemy.engine import ExceptionContext
@@ -17,7 +16,6 @@ from crosslens.errors import FailedPreconditionError, ResourceExhaustedError, Un
 
 logger = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
 
 FORMAT_VERSION = 1
 _LOCK = 0x63726F73
@@ -63,7 +61,7 @@ class Database:
         """A transaction beside which no other writes, and that is on disk when the block ends."""
         return self._transaction("pg_advisory_xact_lock")
 
-    def write_rows(self, work: Callable[[Connection], Result]) -> Result:
+    def write_rows[Result](self, work: Callable[[Connection], Result]) -> Result:
         """A transaction that locks the rows it changes, so that on PostgreSQL many such run at once.
 
         It is run again if another gets in its way. Collections' settings do not change under it.

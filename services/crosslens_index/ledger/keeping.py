@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 from sqlalchemy import Connection
@@ -11,18 +10,16 @@ from sqlalchemy import Connection
 from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens_index.ledger.changes import Changes, between
 
-Kept = TypeVar("Kept")
-
 
 @dataclass
-class _Slot(Generic[Kept]):
+class _Slot[Kept]:
     value: Kept | None = None
     generation: int = 0
     weight: int = 1
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Keeper(Generic[Kept]):
+class Keeper[Kept]:
     """Holds values up to a total weight, dropping those least recently used. Each is made by one caller at a time."""
 
     def __init__(self, room: int, weigh: Callable[[Kept], int] = lambda _: 1) -> None:

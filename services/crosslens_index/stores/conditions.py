@@ -1,7 +1,7 @@
 """Filters as Qdrant conditions, in the shape of its JSON API. Each adapter turns them into its library's objects."""
 
 from collections.abc import Collection
-from typing import Any, TypeAlias
+from typing import Any
 
 from crosslens.filters.literals import read_number
 from crosslens.filters.tree import (
@@ -21,7 +21,7 @@ from crosslens.filters.tree import (
 from crosslens_index.stores.contract import ITEM, PART, point_id
 from crosslens_index.stores.payloads import KEYWORDS, ROWS, column, keyword
 
-Condition: TypeAlias = dict[str, Any]
+type Condition = dict[str, Any]
 
 _ANY_ROW = f"{ROWS}[]."
 

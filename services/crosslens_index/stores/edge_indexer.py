@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import batched
 from pathlib import Path
 
 import qdrant_edge as edge
@@ -157,8 +158,8 @@ class Indexer:
         with shard.writing:
             self._check_spaces(space_changes)
             items, shard.changed = sorted(shard.changed or ()), set()
-        for start in range(0, len(items), SCROLL_PAGE):
-            these = where(conditions.parts(items[start : start + SCROLL_PAGE]))
+        for some in batched(items, SCROLL_PAGE):
+            these = where(conditions.parts(some))
             copy().update(Update.delete_points_by_filter(these))
             for page in shard.pages(these, True, vectors=True):
                 self._go_on(after=0.005)

@@ -10,7 +10,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import xxhash
 
@@ -28,9 +28,9 @@ _PLAIN = (str, int, float)
 _PATHS_KEPT = 1024
 _spell = lru_cache(_PATHS_KEPT)(spell)
 
-Payload: TypeAlias = dict[str, Any]
-Row: TypeAlias = dict[str, list[Any]]
-IndexType: TypeAlias = Literal["keyword", "integer", "float", "geo"]
+type Payload = dict[str, Any]
+type Row = dict[str, list[Any]]
+type IndexType = Literal["keyword", "integer", "float", "geo"]
 
 
 def keyword(fact: Literal["has", "text", "number", "id", "varies"], path: Path, value: str | float = "") -> int:

@@ -65,7 +65,7 @@ _QUANTISATIONS: dict[str, models.QuantizationConfig] = {
 }
 
 
-def connect(url: str, api_key: str | None) -> "ServerStore":
+def connect(url: str, api_key: str | None) -> ServerStore:
     """Makes no request, so the server need not be up. While it is not, every call raises UnavailableError."""
     try:
         with warnings.catch_warnings():
@@ -291,7 +291,7 @@ def _unless(excused: Callable[[], bool]) -> Iterator[None]:
     """Let a refusal pass if the server's state explains it, as when another replica has just made the same change."""
     try:
         yield
-    except (UnexpectedResponse, ValueError, KeyError):  # The last two are local mode's.
+    except UnexpectedResponse, ValueError, KeyError:  # The last two are local mode's.
         if not excused():
             raise
 

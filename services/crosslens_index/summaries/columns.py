@@ -11,7 +11,7 @@ from crosslens.field_values import Plain, sameness, sort_key, spelling, values_a
 from crosslens.fields import Fields
 from crosslens.v1.search_pb2 import Facet, FacetValue
 
-Codes = NDArray[np.int32]
+type Codes = NDArray[np.int32]
 
 _VALUES_SHOWN = 100
 _PLAIN = (str, int, float)

@@ -1,6 +1,7 @@
 """The fields of many items, from the ledger."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 
 from sqlalchemy import Connection, bindparam, func, select
 
@@ -22,8 +23,8 @@ _JOINED = _EACH.with_only_columns(func.group_concat(func.hex(items.c.record)))
 
 def read_fields(db: Connection, collection_id: str, ids: Sequence[str]) -> Iterator[tuple[str, Fields]]:
     """Of those that have not been deleted, in any order."""
-    for start in range(0, len(ids), _AT_ONCE):
-        for record in map(Record.FromString, _records(db, collection_id, ids[start : start + _AT_ONCE])):
+    for some in batched(ids, _AT_ONCE):
+        for record in map(Record.FromString, _records(db, collection_id, some)):
             yield record.id, from_struct(fields_of(record))
 
 

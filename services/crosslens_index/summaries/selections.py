@@ -12,7 +12,7 @@ from crosslens_index.ledger.changes import Changes
 from crosslens_index.ledger.keeping import Keeper
 from crosslens_index.stores.contract import SCROLL_PAGE, VectorStore, point_id
 
-Items = tuple[str, ...]
+type Items = tuple[str, ...]
 
 _SCANNED_PER_BISECTION = 300
 _ITEMS_KEPT = 4_000_000

@@ -15,7 +15,7 @@ from crosslens.internal.v1.points_pb2 import SummariseRequest, Summary
 from crosslens_index.summaries.columns import Codes, Column
 from crosslens_index.summaries.variants import Narrowing, names_in_variants
 
-Reader = Callable[[Sequence[str]], Iterable[tuple[str, Fields]]]
+type Reader = Callable[[Sequence[str]], Iterable[tuple[str, Fields]]]
 """Gives the fields of those of the items that have not been deleted."""
 
 _UNREAD, _DELETED = -1, -2

@@ -57,7 +57,7 @@ def has_vanished(path: Path) -> bool:
     """A file that merely cannot be reached has not."""
     try:
         path.lstat()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return True
     except OSError:
         pass

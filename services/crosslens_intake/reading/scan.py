@@ -99,7 +99,7 @@ class Scanner:
 
         try:
             yield from read_site(self._context, self._reading, scan.source, self._reporter.send_if_due)
-        except (StoppedError, CrosslensError):  # These are the reporter's, and say nothing of the shop.
+        except StoppedError, CrosslensError:  # These are the reporter's, and say nothing of the shop.
             raise
         except Exception as error:
             logger.exception("crawling %s failed", scan.source)

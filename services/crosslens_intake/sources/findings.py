@@ -2,11 +2,11 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from crosslens.fields import Fields
 
-FileKind: TypeAlias = Literal["picture", "text", "recording"]
+type FileKind = Literal["picture", "text", "recording"]
 
 
 @dataclass(frozen=True)
@@ -60,4 +60,4 @@ class Notice:
     text: str
 
 
-Finding = Entry | FileEntry | Unreadable | Skipped | Notice
+type Finding = Entry | FileEntry | Unreadable | Skipped | Notice

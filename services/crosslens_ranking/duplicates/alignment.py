@@ -1,14 +1,15 @@
 """Lays one picture over another, by ORB keypoints (Rublee et al., 2011) and RANSAC."""
 
-from typing import Any, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels: TypeAlias = NDArray[Any]
-Affine: TypeAlias = NDArray[np.float64]
-Keypoints: TypeAlias = tuple[NDArray[np.float32], Pixels | None]
+type Pixels = NDArray[Any]
+type Affine = NDArray[np.float64]
+type Keypoints = tuple[NDArray[np.float32], Pixels | None]
 """Their places and their descriptors."""
 
 _SIDE = 256
@@ -25,26 +26,18 @@ class Picture:
         self.pixels = pixels
         self.size = pixels.shape[1], pixels.shape[0]
         self.grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
-        # Before Python 3.12, `cached_property` would let only one thread at a time work on any picture.
-        self._mirrored: Picture | None = None
-        self._keypoints: Keypoints | None = None
 
     @classmethod
-    def of(cls, jpeg: bytes | None) -> "Picture | None":
+    def of(cls, jpeg: bytes | None) -> Picture | None:
         pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None
         return None if pixels is None else cls(scaled(pixels, _SIDE))
 
-    @property
-    def mirrored(self) -> "Picture":
-        self._mirrored = self._mirrored or Picture(cv2.flip(self.pixels, 1))
-        return self._mirrored
+    @cached_property
+    def mirrored(self) -> Picture:
+        return Picture(cv2.flip(self.pixels, 1))
 
-    @property
+    @cached_property
     def keypoints(self) -> Keypoints:
-        self._keypoints = self._keypoints or self._detect()
-        return self._keypoints
-
-    def _detect(self) -> Keypoints:
         if min(self.size) <= _PATCH:
             return np.empty((0, 2), np.float32), None
         orb = cv2.ORB.create(_KEYPOINTS, nlevels=4, edgeThreshold=_PATCH // 2 + 2, patchSize=_PATCH, fastThreshold=10)

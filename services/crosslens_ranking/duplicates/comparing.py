@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import batched
 from tempfile import TemporaryFile
-from typing import TypeVar
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -24,9 +23,6 @@ from crosslens_ranking.duplicates.groups import Links
 from crosslens_ranking.duplicates.neighbours import candidate_pairs, side_by_side
 from crosslens_ranking.duplicates.verdicts import verdict
 from crosslens_ranking.stored import read_thumbnail, read_vectors
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _METHOD = 2
 """Raise it when a verdict would change, so that those that were kept are made again."""
@@ -71,9 +67,10 @@ class Comparer:
 
     def _candidates(self, items: Mapping[str, str]) -> dict[tuple[str, str], float]:
         """`items` has one item for each digest. Their vectors wait on disk, since they outweigh all the rest."""
-        digests, wanted = list[str](), iter(sorted(items))
+        digests = list[str]()
         with TemporaryFile(dir=self._context.settings.home) as file:
-            while some := {items[digest]: digest for digest in islice(wanted, _AT_ONCE)}:
+            for wanted in batched(sorted(items), _AT_ONCE):
+                some = {items[digest]: digest for digest in wanted}
                 self._pause()
                 found = read_vectors(self._context.peers, self._settings, self._vector, list(some))
                 digests += [some[item] for item in some if item in found]
@@ -89,14 +86,15 @@ class Comparer:
         colours = dict(self._each(lambda digest: colours_of(self._thumbnail(digest)), digests))
         return [(a, b) for a, b in pairs if alike_in_colour(colours[a], colours[b])]
 
-    def _each(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[tuple[Task, Result]]:
+    def _each[Task, Result](
+        self, work: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Result]]:
         def run(task: Task) -> tuple[Task, Result]:
             self._pause()
             return task, work(task)
 
-        left = iter(tasks)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "duplicates", be_nice) as pool:
-            while some := list(islice(left, _AT_ONCE)):
+        with ThreadPoolExecutor(min(os.process_cpu_count() or 1, _MOST_THREADS), "duplicates", be_nice) as pool:
+            for some in batched(tasks, _AT_ONCE):
                 yield from pool.map(run, some)
 
     def _thumbnail(self, digest: str) -> bytes | None:

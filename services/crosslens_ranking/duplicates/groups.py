@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from crosslens.records import lasting_key
 from crosslens.v1.duplicates_pb2 import Dismissal
@@ -10,7 +10,7 @@ from crosslens_ranking.duplicates.entries import Entry
 
 KINDS = IDENTICAL, EDITED, SIMILAR = "identical", "edited", "similar"
 
-Links: TypeAlias = Mapping[tuple[str, str], str]
+type Links = Mapping[tuple[str, str], str]
 """What two digests' pictures are to each other."""
 
 _REACH = {EDITED: 2, SIMILAR: 1}

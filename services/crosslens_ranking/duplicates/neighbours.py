@@ -3,15 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crosslens.tensors import Dense
 
-Vectors: TypeAlias = NDArray[np.floating[Any]]
-Rows: TypeAlias = NDArray[np.intp]
+type Vectors = NDArray[np.floating[Any]]
+type Rows = NDArray[np.intp]
 
 LEAST_COSINE = 0.7
 

@@ -60,7 +60,7 @@ class WordList(Tagger):
 
     def _guesses(self, scores: Dense, words: Sequence[str]) -> list[Guess]:
         said = self._said(_without_stop_words(words))
-        likely = np.flatnonzero(scores >= max(LEAST_SCORE, SHARE_OF_BEST * scores.max()))
+        likely = np.flatnonzero(scores >= max(LEAST_SCORE, SHARE_OF_BEST * float(scores.max())))
         seen = [n for n in likely[np.argsort(-scores[likely], kind="stable")][:MOST_GUESSES] if n not in said]
         return [Guess(self._words[n], 1.0) for n in sorted(said, key=lambda n: (-scores[n], n))] + [
             Guess(self._words[n], float(1 / (1 + np.exp(LEAST_SCORE - scores[n])))) for n in seen

@@ -4,6 +4,7 @@ import base64
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -91,9 +92,9 @@ class Learning:
         settings, vectors = tagging.settings, [np.zeros(0, np.float32)]
         of_model = any(each.signal.shared_space and each.name in items.views for each in stored_vectors(settings))
         texts = tagger.method.texts() if of_model else ()
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        for some in batched(texts, _TEXTS_AT_ONCE):
             self._pause()
-            request = EmbedTextsRequest(model=settings.model, texts=texts[start : start + _TEXTS_AT_ONCE])
+            request = EmbedTextsRequest(model=settings.model, texts=some)
             vectors.append(values_of(self._peers.text.EmbedTexts(request)))
         return np.concatenate(vectors).reshape(-1, settings.dimensions)
 

@@ -21,7 +21,7 @@ class Block(NamedTuple):
     def end_seconds(self) -> float:
         return self.start_seconds + len(self.samples) / RATE
 
-    def cut(self, start: int, end: int | None = None) -> "Block":
+    def cut(self, start: int, end: int | None = None) -> Block:
         return Block(self.start_seconds + start / RATE, self.samples[start:end])
 
 

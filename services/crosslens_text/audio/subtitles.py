@@ -46,7 +46,7 @@ def from_file(data: bytes) -> list[Spoken]:
         raise InvalidArgumentError("subtitles", "cannot be read: save them as SRT, WebVTT or ASS, in UTF-8") from error
 
 
-def _parts(container: "InputContainer", origin: float) -> list[Spoken]:
+def _parts(container: InputContainer, origin: float) -> list[Spoken]:
     import av
 
     tracks = [track for track in container.streams.subtitles if track.cctx and track.cctx.codec.text_sub]

@@ -3,15 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 from crosslens.fields import Fields, to_struct
 from crosslens.locations import is_url
 from crosslens.v1.items_pb2 import Item, Picture, Vector
 
-PictureFile: TypeAlias = bytes | str | os.PathLike[str]
+type PictureFile = bytes | str | os.PathLike[str]
 """A picture file's bytes, or its path on this machine. Either way the bytes are sent. An item may also have a URL."""
-Vectors: TypeAlias = Mapping[str, Iterable[float]]
+type Vectors = Mapping[str, Iterable[float]]
 """Your own vectors, by name."""
 
 

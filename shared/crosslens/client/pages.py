@@ -1,14 +1,12 @@
 """Walks through the pages of a list method."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from crosslens import limits
 
-Response = TypeVar("Response")
 
-
-def pages(method: Callable[[Any], Response], request: Any) -> Iterator[Response]:
+def pages[Response](method: Callable[[Any], Response], request: Any) -> Iterator[Response]:
     request.page_size = limits.PAGE_SIZE
     while True:
         response: Any = method(request)

@@ -40,7 +40,7 @@ def retry_after(headers: httpx.Headers) -> float:
             return float(asked)
         date = parsedate_to_datetime(asked)
         return max(date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time(), 0)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0
 
 

@@ -10,7 +10,7 @@ import httpx
 
 from crosslens.errors import UnreadableFileError
 
-Networks = Sequence[IPv4Network | IPv6Network]
+type Networks = Sequence[IPv4Network | IPv6Network]
 
 _NAT64, _PUBLIC_V6 = ip_network("64:ff9b::/96"), ip_network("2000::/3")
 
@@ -39,7 +39,7 @@ class _Backend(httpcore.SyncBackend):
         for address in found[:-1]:
             try:
                 return super().connect_tcp(address, port, *arguments, **options)
-            except (httpcore.ConnectError, httpcore.ConnectTimeout):
+            except httpcore.ConnectError, httpcore.ConnectTimeout:
                 continue
         return super().connect_tcp(found[-1], port, *arguments, **options)
 

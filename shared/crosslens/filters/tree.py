@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Path: TypeAlias = tuple[str, ...]
+type Path = tuple[str, ...]
 """A field's name, then the keys that lead into it."""
 
 
@@ -46,20 +46,20 @@ class HasId:
 
 @dataclass(frozen=True)
 class Not:
-    part: "Filter"
+    part: Filter
 
 
 @dataclass(frozen=True)
 class And:
-    parts: tuple["Filter", ...]
+    parts: tuple[Filter, ...]
 
 
 @dataclass(frozen=True)
 class Or:
-    parts: tuple["Filter", ...]
+    parts: tuple[Filter, ...]
 
 
-Filter: TypeAlias = Equals | Exists | Range | Near | HasId | Not | And | Or
+type Filter = Equals | Exists | Range | Near | HasId | Not | And | Or
 
 EVERYTHING = And(())
 

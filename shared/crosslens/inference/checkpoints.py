@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from dataclasses import dataclass
 from functools import cache, partial
@@ -29,7 +28,7 @@ class Checkpoint:
 
 def read_checkpoint(source: str) -> Checkpoint:
     """Describe a folder or a hub model. A hub model stays at the revision that it had when first asked for."""
-    if source and os.path.isdir(folder := Path(source).expanduser()):  # noqa: PTH112 (Path's raises on a long name)
+    if source and (folder := Path(source).expanduser()).is_dir():
         folder = folder.resolve()
         return _describe(str(folder), _content_hash(folder), folder)
     pinned = cache_folder() / "pinned" / hashlib.sha256(source.encode()).hexdigest()[:16]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-Pixels = NDArray[np.uint8]
+type Pixels = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from crosslens.inference.models import Model
 from crosslens.inference.preprocessing import Pixels
 
-Vectors = NDArray[np.float32]
+type Vectors = NDArray[np.float32]
 
 
 class ImageTower(Protocol):

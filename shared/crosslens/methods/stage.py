@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Kind: TypeAlias = Literal[
+type Kind = Literal[
     "picture",
     "text",
     "sound",
@@ -22,10 +22,10 @@ Kind: TypeAlias = Literal[
 ]
 """What flows between stages. A dictionary gives descriptors together with its centroids, mixture or atoms."""
 
-Role: TypeAlias = Literal["prepare", "extract", "encode", "join", "store", "rescore"]
+type Role = Literal["prepare", "extract", "encode", "join", "store", "rescore"]
 """The first two are the image or text service's, the next two encoding's, and then come Qdrant and ranking."""
 
-Value: TypeAlias = int | float | str
+type Value = int | float | str
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from crosslens.methods.steps import Step
 from crosslens.pieces import Kind
 
-Medium: TypeAlias = Literal["picture", "text", "sound", "vector"]
+type Medium = Literal["picture", "text", "sound", "vector"]
 
 
 @dataclass(frozen=True)

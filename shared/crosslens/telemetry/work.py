@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from crosslens.errors import CrosslensError
 
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 REQUEST_ID = "x-request-id"
 _PLAIN_ID = re.compile(r"[\w.:/=-]{1,128}", re.ASCII)
 
-Kind: TypeAlias = Literal["http", "grpc", "bulk", "inner", "task"]
+type Kind = Literal["http", "grpc", "bulk", "inner", "task"]
 
 
 @dataclass(slots=True)

@@ -31,5 +31,5 @@ def load(learners: Sequence[Learner], saved: bytes | None, name: str, way_out: s
             for key, array in arrays.items():
                 position, _, array_name = key.partition("/")
                 learners[int(position)].learned[array_name] = array
-    except (BadZipFile, EOFError, ValueError):
+    except BadZipFile, EOFError, ValueError:
         raise FailedPreconditionError(f'what "{name}" has learnt is lost or damaged; {way_out}') from None

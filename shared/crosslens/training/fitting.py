@@ -1,12 +1,9 @@
 """Fits in a child process, which keeps the libraries' memory, and their hold on the GIL, away from searches."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from crosslens.errors import ChildDiedError, FailedPreconditionError, UnavailableError
 from crosslens.wiring.children import Children
-
-Fitted = TypeVar("Fitted")
 
 
 class Fitter:
@@ -14,7 +11,7 @@ class Fitter:
         self._children = Children(most=2, idle_seconds=10, patience=3600)
         self._stopping = False
 
-    def __call__(self, fit: Callable[[], Fitted]) -> Fitted:
+    def __call__[Fitted](self, fit: Callable[[], Fitted]) -> Fitted:
         try:
             return self._children.call(fit)
         except ChildDiedError as error:

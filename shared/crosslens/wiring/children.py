@@ -12,13 +12,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from queue import Empty, LifoQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from crosslens.errors import ChildDiedError, CrosslensError, TooLittleDataError, UnavailableError, UnreadableFileError
 from crosslens.priority import be_nice
 
-Result = TypeVar("Result")
-Child = subprocess.Popen[bytes]
+type Child = subprocess.Popen[bytes]
 
 _MORE, _LAST, _END, _ERROR = range(4)
 
@@ -34,11 +33,11 @@ class Children:
         self._children: set[Child] = set()
         self._closed = False
 
-    def call(self, work: Callable[[], Result]) -> Result:
+    def call[Result](self, work: Callable[[], Result]) -> Result:
         [result] = self._results(work, several=False)
         return result  # type: ignore[no-any-return]
 
-    def stream(self, work: Callable[[], Iterator[Result]]) -> Iterator[Result]:
+    def stream[Result](self, work: Callable[[], Iterator[Result]]) -> Iterator[Result]:
         return self._results(work, several=True)
 
     def close(self) -> None:
@@ -92,7 +91,7 @@ class Children:
                 pickle.dump(order, child.stdin)
                 child.stdin.flush()
             return pickle.load(child.stdout)  # type: ignore[no-any-return]
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             self._bury(child)
             if self._closed:
                 raise UnavailableError("the service is stopping") from None

@@ -23,7 +23,7 @@ class Queues:
         self._lock = threading.Lock()
 
     @property
-    def app(self) -> "Celery":
+    def app(self) -> Celery:
         with self._lock:
             self._app = self._app or self._create_app()
             return self._app
@@ -39,7 +39,7 @@ class Queues:
         except OperationalError as error:
             raise UnavailableError("the queue is not answering") from error
 
-    def _create_app(self) -> "Celery":
+    def _create_app(self) -> Celery:
         from celery import Celery
 
         app = Celery("crosslens", set_as_current=False, fixups=[])

@@ -15,7 +15,7 @@ from crosslens.wiring.rpc.peers import Peers
 from crosslens.wiring.storage.blobs import Blobs
 from crosslens.wiring.storage.shelves import Shelf
 
-Tasks = Mapping[str, Callable[..., None]]
+type Tasks = Mapping[str, Callable[..., None]]
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,11 @@ import threading
 from collections.abc import Callable, Hashable
 from functools import cache
 from importlib import import_module
-from typing import Generic, TypeVar
 
 from crosslens.methods.steps import Step
 
-Built = TypeVar("Built")
 
-
-class Stages(Generic[Built]):
+class Stages[Built]:
     """The stage `picture-embedding` is the class `PictureEmbedding` in the file `picture_embedding.py`.
 
     It is imported on first use, so a signal that is not used costs nothing.
@@ -39,7 +36,7 @@ class Stages(Generic[Built]):
             return self._built[key]
 
 
-def once(build: Callable[[], Built]) -> Callable[[], Built]:
+def once[Built](build: Callable[[], Built]) -> Callable[[], Built]:
     """Build on the first call, while any other callers wait."""
     lock, cached = threading.Lock(), cache(build)
 

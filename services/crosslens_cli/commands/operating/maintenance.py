@@ -74,5 +74,5 @@ def _collection_in(file: Path) -> str | None:
     try:
         with ZipFile(file) as archive:
             return str(json.loads(archive.read("manifest.json"))["name"])
-    except (OSError, BadZipFile, KeyError, ValueError, TypeError):
+    except OSError, BadZipFile, KeyError, ValueError, TypeError:
         return None

@@ -62,7 +62,7 @@ def _open_in_browser(url: str) -> None:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
-def _become_host(stack: ExitStack, home: Home, settings: Settings) -> "Launcher":
+def _become_host(stack: ExitStack, home: Home, settings: Settings) -> Launcher:
     told = False
     while True:
         with home.door:

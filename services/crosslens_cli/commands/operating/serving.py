@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from crosslens.settings import DEFAULT_GRPC_PORT, DEFAULT_HTTP_PORT, Settings, parse_networks, parse_roots
-from crosslens_cli.arguments.options import Command
 
 if TYPE_CHECKING:
     from crosslens_cli.launcher import Launcher
@@ -19,12 +18,12 @@ _PORT = click.IntRange(0, 65535)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-def _option(flag: str, help: str, **details: Any) -> Callable[[Command], Command]:
+def _option[Command: Callable[..., None]](flag: str, help: str, **details: Any) -> Callable[[Command], Command]:
     variable = "CROSSLENS" + flag[1:].replace("-", "_").upper()
     return click.option(flag, help=help, envvar=variable, show_envvar=True, show_default=True, **details)
 
 
-def options(command: Command) -> Command:
+def options[Command: Callable[..., None]](command: Command) -> Command:
     """The command gets them as the fields of `Serving`."""
     for option in reversed(
         [
@@ -74,7 +73,7 @@ class Serving:
             networks=settings.networks + parse_networks(self.allow_network, "--allow-network"),
         )
 
-    def listen(self, launcher: "Launcher") -> AbstractContextManager["Listening"]:
+    def listen(self, launcher: Launcher) -> AbstractContextManager[Listening]:
         from crosslens_gateway.access.tls import Tls
         from crosslens_gateway.listening import listen  # Other commands have no need of an HTTP server.
 

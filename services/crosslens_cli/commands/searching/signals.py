@@ -1,6 +1,6 @@
 """crosslens signals"""
 
-from itertools import groupby, islice
+from itertools import batched, groupby
 from typing import Any, TextIO
 
 import click
@@ -147,7 +147,8 @@ def import_(name: str, file: TextIO, collection: str, server: str | None) -> Non
     rows, count = read_lines(file, _vector_row, '{"id": "42", "vector": [0.1, 0.7]}'), 0
     with open_session(server) as session:
         session.start_working()
-        while some := {item: {name: vector} for item, vector in islice(rows, _VECTORS_AT_ONCE)}:
+        for batch in batched(rows, _VECTORS_AT_ONCE):
+            some = {item: {name: vector} for item, vector in batch}
             try:
                 count += len(session.client.collection(collection).set_vectors(some))
             except CrosslensError:

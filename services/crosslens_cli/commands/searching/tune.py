@@ -71,7 +71,7 @@ def tune(
         show(_outcome(name, learnt, saved))
 
 
-def _show(learnt: "Learnt") -> None:
+def _show(learnt: Learnt) -> None:
     show_table(
         [
             ("", f"{learnt.measure}, {learnt.queries:,} queries", "weights"),
@@ -84,7 +84,7 @@ def _show(learnt: "Learnt") -> None:
         show("The interval includes 0, so the gain may be chance. More judged queries would tell.")
 
 
-def _outcome(name: str, learnt: "Learnt", saved: bool) -> str:
+def _outcome(name: str, learnt: Learnt, saved: bool) -> str:
     if saved:
         return f'Saved for searches of "{name}". crosslens collections tune {name} --weight SIGNAL=N sets others.'
     if learnt.helps:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import batched
 from pathlib import Path
 
 from crosslens import limits
@@ -52,8 +53,7 @@ def answerable(collection: CollectionClient, queries: Sequence[Query]) -> list[Q
 def _absent(collection: CollectionClient, ids: Sequence[str]) -> set[str]:
     """Pinning lists those of the ids that exist, where a batch read would fail at the first that does not."""
     absent = set(ids)
-    for start in range(0, len(ids), limits.LISTED_IDS):
-        some = ids[start : start + limits.LISTED_IDS]
+    for some in batched(ids, limits.LISTED_IDS):
         absent.difference_update(hit.id for hit in collection.search(pinned=some, count=True, limit=len(some)).hits)
     return absent
 

@@ -42,7 +42,7 @@ def _query(place: str, line: str, folder: Path) -> Query:
     try:
         # Numbers stay as they were written, so that the id 1.10 matches the same text in qrels.txt.
         record = json.loads(line, parse_int=str, parse_float=str)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         record = None
     if not isinstance(record, dict):
         raise InvalidArgumentError(place, f"it is not a JSON object on one line, such as {_EXAMPLE}")

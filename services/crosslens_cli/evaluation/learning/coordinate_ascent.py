@@ -1,9 +1,8 @@
 """Coordinate ascent, which suits ranking measures because it needs no gradient."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
-Weights: TypeAlias = tuple[float, ...]
+type Weights = tuple[float, ...]
 
 # From 1/32 to 32. None is 0, which would also stop a signal from making hits confident.
 _STEPS = [float(f"{2 ** (half / 2):.2g}") for half in sorted(range(-10, 11), key=abs)]

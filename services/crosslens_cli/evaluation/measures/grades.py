@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Values: TypeAlias = NDArray[np.float64]
+type Values = NDArray[np.float64]
 
 DEPTH = 100
 RANKS = np.arange(1, DEPTH + 1)

@@ -17,4 +17,5 @@ class Fisher(Encoder):
         counts, sums, squares = posteriors.sum(axis=1)[:, None], posteriors @ feature.rows, posteriors @ feature.rows**2
         by_mean = (sums - counts * means) / np.sqrt(variances)
         by_spread = ((squares - 2 * means * sums + counts * means**2) / variances - counts) / 2**0.5
-        return unit_length(signed_sqrt(np.stack([by_mean, by_spread]) / np.sqrt(feature.weights)[:, None]).ravel())
+        gradients = np.stack([by_mean, by_spread]) / np.sqrt(feature.weights)[:, None]
+        return unit_length(signed_sqrt(gradients.astype(np.float32, copy=False)).ravel())

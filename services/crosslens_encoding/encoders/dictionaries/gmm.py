@@ -28,7 +28,7 @@ class WithMixture:
         precisions = 1 / self.variances
         constants = np.log(self.weights) - (self.means**2 * precisions + np.log(self.variances)).sum(axis=1) / 2
         logs = self.rows @ (self.means * precisions).T - self.rows**2 @ (precisions.T / 2) + constants
-        return softmax(logs)
+        return softmax(logs.astype(np.float32, copy=False))
 
 
 class Gmm(Encoder):

@@ -5,7 +5,7 @@ normalisation). `scripts/text_bank.py` makes the bank, for the default model.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +32,7 @@ class Hubness(Encoder):
 
     def transform_all(self, features: Iterable[Dense]) -> Iterator[Sparse]:
         """The bank is larger than a CPU's cache, so reading it once for many pictures is ten times as fast."""
-        pictures = iter(features)
-        while some := list(islice(pictures, _AT_ONCE)):
+        for some in batched(features, _AT_ONCE):
             if self._bank is None:
                 yield from [sparse({})] * len(some)
             else:

@@ -1,13 +1,13 @@
 """Common spaces: each maps two kinds of vector, such as a picture's and a text's, to where they can be compared."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crosslens.tensors import Dense
 
-Side: TypeAlias = Literal[0, 1]
+type Side = Literal[0, 1]
 UNLABELLED = -1
 
 

@@ -62,7 +62,7 @@ def _dictionary(rows: Dense, bits: int) -> Dense:
     best: Dense = min((frame * scale for scale in _SCALES), key=error)
     for _ in range(_ROUNDS if rows.shape[1] <= bits else 0):
         codes = _codes(rows @ best.T, best @ best.T)
-        best = best + np.linalg.solve(
+        best += np.linalg.solve(
             codes.T @ codes + bits * np.eye(bits, dtype=np.float32), codes.T @ (rows - codes @ best)
         )
     return best

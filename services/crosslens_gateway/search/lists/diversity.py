@@ -53,6 +53,7 @@ def _compared_by(query: Query) -> list[StoredVector]:
 def _likeness(vectors: Dense) -> Dense:
     """Cosines, stretched so that the least alike pair has 0."""
     units = unit_length(vectors)
-    cosines = units @ units.T
-    stretched: Dense = (cosines - cosines.min()) / max(1 - cosines.min(), 0.01)
+    cosines: Dense = units @ units.T
+    least = float(cosines.min())
+    stretched: Dense = (cosines - least) / max(1 - least, 0.01)
     return stretched

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from crosslens.tensors import Dense
 from crosslens_gateway.search.queries.clauses import Described
 from crosslens_gateway.search.queries.probes import Probe
 
-Scores: TypeAlias = NDArray[np.floating]
+type Scores = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Evidence:
     """The best score in the collection, whatever the filter."""
     details: Dense
     """A row for each candidate."""
-    centre: "Evidence | None" = None
+    centre: Evidence | None = None
     """Their scores against the collection's mean vector, if the probe is a picture's."""
 
 

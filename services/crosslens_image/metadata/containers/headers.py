@@ -21,7 +21,7 @@ def open_header(data: bytes) -> Image.Image:
     formats = _heif_formats() if data[4:8] == b"ftyp" else _FORMATS
     try:
         return Image.open(io.BytesIO(data), formats=formats)
-    except (UnidentifiedImageError, ValueError):
+    except UnidentifiedImageError, ValueError:
         return Image.open(io.BytesIO(_without_exif(data)), formats=formats)
 
 

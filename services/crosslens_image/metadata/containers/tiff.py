@@ -42,10 +42,10 @@ class Directory:
     def integer(self, tag: int) -> int:
         return int(next(iter(self.numbers(tag)), 0))
 
-    def child(self, tag: int) -> "Directory":
+    def child(self, tag: int) -> Directory:
         return self.at(self.integer(tag))
 
-    def at(self, offset: int) -> "Directory":
+    def at(self, offset: int) -> Directory:
         if not 8 <= offset < len(self.data):
             return Directory()
         width = struct.calcsize("<" + self.pointer)
@@ -56,7 +56,7 @@ class Directory:
         entries = {tag: (kind, length, value) for tag, kind, length, value in entry.iter_unpack(self.data[start:end])}
         return Directory(self.data, self.order, self.pointer, entries, self._unsigned(end, end + width))
 
-    def pages(self) -> Iterator["Directory"]:
+    def pages(self) -> Iterator[Directory]:
         page = self
         for _ in range(_MOST_PAGES):
             if not page.entries:
@@ -64,7 +64,7 @@ class Directory:
             yield page
             page = page.at(page.following)
 
-    def pictures(self) -> Iterator["Directory"]:
+    def pictures(self) -> Iterator[Directory]:
         """The pages, and the pictures that hang from the first."""
         yield from self.pages()
         yield from (self.at(int(offset)) for offset in self.numbers(_SUBDIRECTORIES))

@@ -4,7 +4,7 @@ import time
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Literal, NamedTuple, TypeAlias, cast
+from typing import Literal, NamedTuple, cast
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
@@ -15,13 +15,13 @@ from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.tables import batches, jobs
 
 _SENDER_LANES = 64
-Kind: TypeAlias = Literal["recordings", "media", "texts", "light", "fields"]
+type Kind = Literal["recordings", "media", "texts", "light", "fields"]
 """What an entry needs: the model for its recording, its other files or its texts; no model; or only its fields set."""
 # Each batch costs a flush of the vector store, which outweighs all else where no model runs.
 _SIZES: dict[Kind, int] = {"recordings": 2, "media": 32, "texts": 128, "light": 2000, "fields": 256}
 _GROWN_SIZES = _SIZES | {"media": 256, "texts": 1024, "fields": 2000}
 _QUICK_SECONDS = 1.5
-Outcome: TypeAlias = Literal["added", "updated", "retried", "removed", "refreshed"]
+type Outcome = Literal["added", "updated", "retried", "removed", "refreshed"]
 
 
 _NEXT_LANE = select(func.min(batches.c.lane)).where(batches.c.lane > bindparam("lane"))

@@ -1,6 +1,7 @@
 """Has stored items' vectors and thumbnails made again, by a job."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import batched
 
 from sqlalchemy import Connection
 
@@ -24,8 +25,7 @@ def job_without_sources(db: Connection, collection: AnyRow) -> int:
 
 
 def start(db: Connection, collection: AnyRow, ids: Sequence[str]) -> Job:
-    chunks = (ids[first : first + _CHUNK] for first in range(0, len(ids), _CHUNK))
-    pages = (items.load(db, collection.id, chunk, lock=True).values() for chunk in chunks)
+    pages = (items.load(db, collection.id, chunk, lock=True).values() for chunk in batched(ids, _CHUNK))
     return _job_for(db, collection, pages, Writes.refresh)
 
 

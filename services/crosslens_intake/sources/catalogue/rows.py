@@ -30,7 +30,7 @@ class Row:
     """A tuple stands for several cells of one column, each typed as the column is."""
     overflow: str = ""
     """Whatever stands beyond the last column, as written, from the separator on."""
-    variants: Sequence["Row"] = ()
+    variants: Sequence[Row] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +42,8 @@ class Remark:
     example: str = ""
 
 
-Piece = Row | Remark | Unreadable | Notice
-IsKnownName = Callable[[str], bool]
+type Piece = Row | Remark | Unreadable | Notice
+type IsKnownName = Callable[[str], bool]
 
 
 @dataclass(frozen=True)

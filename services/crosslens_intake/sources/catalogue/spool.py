@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from typing import IO
 
 from crosslens_intake.sources.catalogue.rows import Piece, Row
@@ -19,8 +19,7 @@ class Spool:
 
     def fill(self, pieces: Iterable[Piece]) -> Iterator[Row]:
         """Stores the pieces, and yields the rows among them as the first pass."""
-        source = iter(pieces)
-        while batch := list(islice(source, _BATCH)):
+        for batch in batched(pieces, _BATCH):
             pickle.dump(batch, self._scratch, pickle.HIGHEST_PROTOCOL)
             self._batches += 1
             yield from rows_among(batch)

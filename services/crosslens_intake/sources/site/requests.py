@@ -15,7 +15,7 @@ from crosslens.errors import UnreadableFileError
 from crosslens.fetching import downloads
 from crosslens_intake.sources.site.addresses import Site
 
-Pulse = Callable[[], None]
+type Pulse = Callable[[], None]
 """Called many times a second during any wait. It raises to stop the crawl."""
 
 _PAUSES = (1, 4)

@@ -15,7 +15,8 @@ def squared_distances(these: Dense, those: Dense) -> Dense:
     """|a|² - 2 a·b + |b|² as one matrix product, which saves two passes over the result."""
     left = np.column_stack([-2 * these, np.square(these).sum(axis=1), np.ones(len(these), np.float32)])
     right = np.column_stack([those, np.ones(len(those), np.float32), np.square(those).sum(axis=1)])
-    return left @ right.T
+    distances: Dense = left @ right.T
+    return distances
 
 
 def matches(these: Dense, those: Dense, chance: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 CALIBRATION = Path(__file__).with_name("calibration.npz")
 
 

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ class TransformersImageTower(_Tower):
 
     def embed(self, pixels: Sequence[Pixels]) -> Vectors:
         with torch.inference_mode():
-            return self._stack([self._run(pixels[start : start + BATCH]) for start in range(0, len(pixels), BATCH)])
+            return self._stack([self._run(some) for some in batched(pixels, BATCH)])
 
     def _run(self, pixels: Sequence[Pixels]) -> Any:
         values = (torch.from_numpy(np.stack(pixels)).to(self._device) - self._mean) / self._deviation
@@ -60,7 +61,7 @@ class TransformersTextTower(_Tower):
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         with torch.inference_mode():
-            return self._stack([self._run(texts[start : start + BATCH]) for start in range(0, len(texts), BATCH)])
+            return self._stack([self._run(some) for some in batched(texts, BATCH)])
 
     def _run(self, texts: Sequence[str]) -> Any:
         config = self._network.config

@@ -86,7 +86,7 @@ class Peers:
         self.jobs = JobServiceStub(channels["index"])
 
     @classmethod
-    def of_cluster(cls, settings: Settings) -> "Peers":
+    def of_cluster(cls, settings: Settings) -> Peers:
         addresses = settings.addresses.items()
         return cls({name: connect_service(name, at, settings.credential, _ACROSS_A_NETWORK) for name, at in addresses})
 

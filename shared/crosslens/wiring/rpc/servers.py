@@ -31,7 +31,7 @@ _IN_A_CLUSTER = [
     ("grpc.max_connection_age_ms", 60_000),
 ]
 
-Admit = Callable[[str], object]
+type Admit = Callable[[str], object]
 """Refuses a call by its `authorization` header, or returns the caller. A servicer gets that as its context."""
 
 

@@ -1,11 +1,11 @@
 """Bytes by key, and the keys of what a collection keeps."""
 
-from typing import Literal, Protocol, TypeAlias, get_args
+from typing import Literal, Protocol, get_args
 
 from crosslens.wiring.storage.folder import Folder
 
-ContentKind: TypeAlias = Literal["thumbnails", "passages", "fetched"]
-CONTENT_KINDS: tuple[ContentKind, ...] = get_args(ContentKind)
+type ContentKind = Literal["thumbnails", "passages", "fetched"]
+CONTENT_KINDS: tuple[ContentKind, ...] = get_args(ContentKind.__value__)
 
 
 class Blobs(Protocol):

@@ -13,15 +13,15 @@ class Affine:
     bias: Dense
 
     @classmethod
-    def about(cls, mean: Dense, weights: Dense) -> "Affine":
+    def about(cls, mean: Dense, weights: Dense) -> Affine:
         """y = (x - mean)W."""
         return cls(weights, -mean @ weights)
 
     def __call__(self, rows: Dense) -> Dense:
         return rows @ self.weights + self.bias
 
-    def then(self, after: "Affine") -> "Affine":
+    def then(self, after: Affine) -> Affine:
         return Affine(self.weights @ after.weights, after(self.bias))
 
-    def beside(self, other: "Affine") -> "Affine":
+    def beside(self, other: Affine) -> Affine:
         return Affine(np.hstack([self.weights, other.weights]), np.hstack([self.bias, other.bias]))

@@ -48,7 +48,7 @@ class Ridge:
             weights = moments / (self.eigenvalues + penalty)[:, None]
             return float(np.square(self._held_out(weights, judged, penalty) - judged).sum())
 
-        penalties: list[float] = (_PENALTIES * max(self.eigenvalues.max(), 1e-6)).tolist()
+        penalties: list[float] = (_PENALTIES * self.eigenvalues.max(initial=1e-6)).tolist()
         return min(penalties, key=error)
 
     def _held_out(self, weights: Dense, centred_targets: Dense, penalty: float) -> Dense:

@@ -7,7 +7,7 @@ from crosslens_intake.sources.catalogue.names import field_name, field_names
 from crosslens_intake.sources.catalogue.rows import IsKnownName, Place, Remark, quoted
 from crosslens_intake.sources.catalogue.values.numbers import read_price
 
-Cells = Sequence[str]
+type Cells = Sequence[str]
 
 SAMPLE_ROWS = 100
 _TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt):?", re.IGNORECASE)

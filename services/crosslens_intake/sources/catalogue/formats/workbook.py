@@ -21,7 +21,7 @@ LARGEST_BYTES = 512 * MEGABYTE
 MOST_CELLS = 20_000_000
 _WAY_OUT = "save the products' sheet as CSV, which has no limit"
 
-Cell = str | float
+type Cell = str | float
 
 
 @dataclass(frozen=True)

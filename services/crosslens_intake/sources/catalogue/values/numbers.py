@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-Number = int | float
+type Number = int | float
 
 LARGEST_EXACT = 2**53
 """Fields travel as doubles, which round whole numbers beyond this."""

@@ -59,7 +59,7 @@ def _split(cell: str, folder: str) -> list[str]:
 def _split_at_commas(text: str, folder: str) -> list[str]:
     """Names and URLs may hold commas and semicolons, so one separates only where a picture ends or a URL starts."""
     first, *rest = _POSSIBLE_SEPARATOR.split(text)
-    if rest and not _URL.match(text) and os.path.isfile(_absolute(text, folder)):  # noqa: PTH113 (Path raises on a long name)
+    if rest and not _URL.match(text) and Path(_absolute(text, folder)).is_file():
         return [text]
     locations = [first]
     for separator, piece in zip(rest[::2], rest[1::2], strict=True):

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from crosslens_intake.sources.catalogue.values.markup import plain_text
 from crosslens_intake.sources.catalogue.values.text import tidy
 
-Node = dict[str, Any]
+type Node = dict[str, Any]
 
 _WRAPPING = re.compile(r"(?://|/\*)?\s?(?:<!\[CDATA\[|\]\]>)\s?(?:\*/)?|\A\s*<!--|-->\s*\Z|;\s*\Z")
 _VOCABULARY = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
@@ -51,7 +51,7 @@ def json_ld(document: HtmlElement) -> tuple[list[Node], bool]:
             script.text = _WRAPPING.sub("", script.text or "")
             for node in nodes_in(JsonLdExtractor().extract_items(script)):
                 nodes += [node, *nodes_in(node.get("@graph"))]
-        except (ValueError, IndexError, RecursionError):
+        except ValueError, IndexError, RecursionError:
             broken = broken or '"Product' in script.text
     _resolve_references(nodes)
     return nodes, broken
@@ -78,7 +78,7 @@ def microdata(document: HtmlElement, base: str) -> list[Node]:
         link.tag = "span"  # The standard would take its address, where shops mean its text.
     try:
         return nodes_in(_from_microdata(MicrodataExtractor().extract_items(document, base)))
-    except (ValueError, RecursionError):  # A link that is no URL, or items that refer to each other.
+    except ValueError, RecursionError:  # A link that is no URL, or items that refer to each other.
         return []
 
 
