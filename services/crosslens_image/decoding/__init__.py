@@ -32,8 +32,10 @@ def decode(data: bytes, side: int) -> Image.Image:
             orientation = orientation_of(picture)
         profile = picture.info.get("icc_profile")
         picture = to_srgb(reduced(picture, side), profile)
+        # Either gives bare pixels, whereas the object of a file needs its `info`.
+        picture = picture.transpose(_TO_UPRIGHT[orientation]) if orientation in _TO_UPRIGHT else picture.copy()
         picture.info = {}  # Or a copy saved from it would be turned, and its colours converted, a second time.
-        return picture.transpose(_TO_UPRIGHT[orientation]) if orientation in _TO_UPRIGHT else picture
+        return picture
     except UnreadableFileError, ImportError:
         raise
     except MemoryError:

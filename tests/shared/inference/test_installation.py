@@ -1,4 +1,5 @@
 import os
+import platform
 import subprocess
 import sys
 
@@ -62,13 +63,21 @@ def test_damaged_conversion_names_the_folder_to_delete(default_model, tmp_path, 
     ("machine", "capabilities", "expected"),
     [
         ("x86_64", ["BF16", "FP32", "INT8"], ["int8+bf16", "int8", "bf16", "f32"]),
-        ("AMD64", ["FP32", "FP16", "INT8"], ["int8", "f32"]),
+        ("AMD64", ["FP32", "FP16", "INT8"], ["int8", "int8-paired", "f32"]),
         ("arm64", ["FP32", "FP16", "INT8"], ["f16", "f32"]),
         ("aarch64", ["FP32", "INT8"], ["f32"]),
     ],
 )
 def test_precisions_follow_the_cpu(machine, capabilities, expected):
     assert conversion.candidates(machine, capabilities) == expected
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 runs int8")
+def test_paired_int8_gives_the_reference_vectors_with_or_without_vnni(default_model, tmp_path):
+    conversion.compile_towers(install(default_model).weights, "int8-paired", tmp_path)
+    assert [path.read_text() for path in tmp_path.glob("*.precision")] == ["int8-paired"] * 2
+    for blob in tmp_path.glob("*.blob"):
+        blob.unlink()
 
 
 def test_precision_that_is_off_gives_way_to_floats(default_model, tmp_path, monkeypatch):

@@ -69,15 +69,17 @@ def compile_towers(weights: Path, precision: str, folder: Path) -> None:
 def candidates(machine: str, capabilities: Sequence[str]) -> list[str]:
     """The precisions worth trying, fastest first.
 
-    OpenVINO claims int8 for every CPU. On x86 without VNNI or AMX its sums overflow, which the check finds.
+    OpenVINO claims int8 for every CPU. On x86 without VNNI or AMX its sums overflow unless they are paired,
+    which the check finds.
     """
     if machine.lower() not in {"x86_64", "amd64"}:
         return ["f16", "f32"] if "FP16" in capabilities else ["f32"]
-    return ["int8+bf16", "int8", "bf16", "f32"] if "BF16" in capabilities else ["int8", "f32"]
+    return ["int8+bf16", "int8", "bf16", "f32"] if "BF16" in capabilities else ["int8", "int8-paired", "f32"]
 
 
 def _compile(parameters: Mapping[str, Floats], tower: str, precision: str) -> ov.CompiledModel:
-    builder = GraphBuilder(parameters, load_grids() if precision.startswith("int8") else {})
+    grids = load_grids() if precision.startswith("int8") else {}
+    builder = GraphBuilder(parameters, grids, paired=precision == "int8-paired")
     graph = builder.image_tower() if tower == "image" else builder.text_tower()
     return ov.Core().compile_model(graph, "CPU", settings(tower, precision))
 

@@ -7,7 +7,7 @@ import openvino as ov
 import openvino.opset13 as ops
 from numpy.typing import ArrayLike
 
-from crosslens.inference.siglip.quantisation import Floats, Grid, quantise
+from crosslens.inference.siglip.quantisation import Floats, Grid, QuantisedLinear, quantise
 from crosslens.inference.siglip.tokens import TOKENS
 
 WIDTH, HEADS, LAYERS = 768, 12, 12
@@ -15,10 +15,13 @@ SIDE, PATCH = 224, 16
 
 
 class GraphBuilder:
-    """Builds the towers. A linear layer with an entry in `grids` runs in int8, and any other in floats."""
+    """Builds the towers. A linear layer with an entry in `grids` runs in int8, and any other in floats.
 
-    def __init__(self, weights: Mapping[str, Floats], grids: Mapping[str, Grid]) -> None:
-        self._weights, self._grids = weights, grids
+    `paired` is for a CPU without VNNI.
+    """
+
+    def __init__(self, weights: Mapping[str, Floats], grids: Mapping[str, Grid], *, paired: bool = False) -> None:
+        self._weights, self._grids, self._paired = weights, grids, paired
 
     def image_tower(self) -> ov.Model:
         """From `[224, 224, 3]` bytes."""
@@ -100,18 +103,38 @@ class GraphBuilder:
         grid = self._grids.get(name)
         if grid is None:
             return ops.add(ops.matmul(x, _constant(weight), False, True), _channels(bias))
-        layer, (factor, offset) = quantise(weight, bias, grid), grid.to_bytes()
+        layer, (factor, offset) = quantise(weight, bias, grid, paired=self._paired), grid.to_bytes()
         # OpenVINO recognises this pattern, and runs it as one product of unsigned by signed bytes.
         x = ops.add(ops.multiply(x, _channels(factor)), _channels(offset))
-        x = ops.fake_quantize(x, *map(_constant, (0, 255, 0, 255)), 256)
-        unpacked = ops.multiply(ops.convert(ops.constant(layer.weight), "f32"), _constant(layer.step[:, None]))
-        return ops.add(ops.matmul(x, unpacked, False, True), _channels(layer.bias))
+        codes = ops.fake_quantize(x, *map(_constant, (0, 255, 0, 255)), 256)
+        return _convolve(codes, layer) if self._paired else _multiply(codes, layer)
 
     def _parameters(self, name: str) -> tuple[Floats, Floats]:
         return self._get(f"{name}.weight"), self._get(f"{name}.bias")
 
     def _get(self, name: str) -> Floats:
         return self._weights[name].astype(np.float32)
+
+
+def _multiply(codes: ov.Node, layer: QuantisedLinear) -> ov.Node:
+    return ops.add(ops.matmul(codes, _unpack(layer.weight, layer.step[:, None]), False, True), _channels(layer.bias))
+
+
+def _convolve(codes: ov.Node, layer: QuantisedLinear) -> ov.Node:
+    """The same as a 1 × 1 convolution. Without VNNI, OpenVINO's matrix product of bytes is as slow as that of floats.
+
+    Its convolutions keep the channels last in memory, so neither transpose moves anything.
+    """
+    _, tokens, channels = codes.get_output_shape(0)
+    planes = ops.transpose(ops.reshape(codes, [1, 1, tokens, channels], False), [0, 3, 1, 2])
+    kernel = _unpack(layer.weight[:, :, None, None], layer.step[:, None, None, None])
+    planes = ops.convolution(planes, kernel, [1, 1], [0, 0], [0, 0], [1, 1])
+    planes = ops.add(planes, _constant(layer.bias[None, :, None, None]))
+    return ops.reshape(ops.transpose(planes, [0, 2, 3, 1]), [1, tokens, -1], False)
+
+
+def _unpack(weight: np.ndarray, step: Floats) -> ov.Node:
+    return ops.multiply(ops.convert(ops.constant(weight), "f32"), _constant(step))
 
 
 def _channels(values: Floats) -> ov.Node:

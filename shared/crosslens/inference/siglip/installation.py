@@ -15,7 +15,7 @@ from crosslens.inference.cache import build_once, cache_folder
 from crosslens.inference.hub import download
 from crosslens.inference.models import Model
 
-PRECISIONS = ("int8+bf16", "int8", "bf16", "f16", "f32")
+PRECISIONS = ("int8+bf16", "int8", "int8-paired", "bf16", "f16", "f32")
 RECIPE = ("graph.py", "quantisation.py", "conversion.py", "calibration.npz")
 """The files that decide what a conversion gives. A change to any of them leads to a new one."""
 

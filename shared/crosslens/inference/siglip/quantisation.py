@@ -51,10 +51,18 @@ class QuantisedLinear:
     bias: Floats
 
 
-def quantise(weight: Floats, bias: Floats, grid: Grid) -> QuantisedLinear:
-    """Round the weights, and move the mean error of all rounding into the bias (Nagel et al., 2019)."""
+def quantise(weight: Floats, bias: Floats, grid: Grid, *, paired: bool = False) -> QuantisedLinear:
+    """Round the weights, and move the mean error of all rounding into the bias (Nagel et al., 2019).
+
+    A CPU without VNNI adds the products of two neighbouring bytes in 16 bits. With `paired`, the steps are just coarse
+    enough that no such sum overflows, which leaves them finer than the usual remedy of 7-bit weights does.
+    """
     scaled = weight * grid.scale
-    step = np.abs(scaled).max(axis=1) / 127
+    largest = np.abs(scaled).max(axis=1)
+    if paired:
+        sums = np.add.reduceat(scaled[:, grid.channels], range(0, len(grid.channels), 2), axis=1)
+        largest = np.maximum(largest, np.abs(sums).max(axis=1))
+    step = largest / 127
     rounded = np.round(scaled / step[:, None])
     mean_bytes = grid.mean.astype(np.float64) / grid.scale + grid.zero + grid.drift
     corrected = bias + weight @ grid.mean - rounded @ mean_bytes * step

@@ -22,7 +22,7 @@ from crosslens.priority import give_way, with_nice_threads
 
 def settings(tower: str, precision: str) -> dict[str, object]:
     """Pictures come in bulk, so each takes one core. A text is most often a query, so it takes them all."""
-    floats = precision.removeprefix("int8").removeprefix("+") or "f32"
+    floats = "f32" if precision in ("int8", "int8-paired") else precision.removeprefix("int8+")
     # Pinned threads could not step aside for the decoders and servers that share the cores.
     shared: dict[str, object] = {"INFERENCE_PRECISION_HINT": floats, "ENABLE_CPU_PINNING": False}
     if tower == "text":
