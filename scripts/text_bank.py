@@ -1,4 +1,4 @@
-"""Makes the bank of texts against which each picture's hubness is measured.
+"""Makes the bank of texts that measures each picture's hubness, and the vectors of the taggers' subjects.
 
 The texts are put together from model-written lists, and none is from a set that Crosslens is evaluated on.
 """
@@ -10,6 +10,7 @@ import numpy as np
 from crosslens.inference.models import DEFAULT_MODEL, find_model
 from crosslens.inference.towers import load_text_tower
 from crosslens_encoding.encoders.model.hubness import BANK
+from crosslens_ranking.taggers.subjects import VECTORS, subjects
 
 
 def listed(text: str) -> list[str]:
@@ -71,7 +72,9 @@ def texts() -> list[str]:
 
 
 if __name__ == "__main__":
-    vectors = load_text_tower(find_model(DEFAULT_MODEL)).embed(texts())
+    tower, lowered = load_text_tower(find_model(DEFAULT_MODEL)), [subject.lower() for subject in subjects()]
+    np.savez_compressed(VECTORS, texts=lowered, vectors=tower.embed(lowered).astype(np.float16))
+    vectors = tower.embed(texts())
     mean = vectors.mean(axis=0)
     scale = np.abs(vectors - mean).max(axis=0) / 63
     np.savez_compressed(BANK, mean=mean, scale=scale, steps=np.round((vectors - mean) / scale).astype(np.int8))

@@ -55,7 +55,7 @@ def test_chip_counts_for_or_against_and_back_undoes_it(page, prints):
         box(page).fill(text)
         box(page).press("Enter")
     expect(tiles(page).first).to_contain_text(prints["cat"])
-    page.get_by_role("button", name="Count against: a cat").click()
+    page.get_by_role("button", name="not a cat").click()
     expect(tiles(page).first).to_contain_text(prints["horse"])
     page.go_back()
     expect(tiles(page).first).to_contain_text(prints["cat"])

@@ -33,6 +33,7 @@ from crosslens.wiring.storage.blobs import encoders_key
 from crosslens_ranking.marks import Marks
 from crosslens_ranking.stored import read_vectors, record_pages
 from crosslens_ranking.taggers import Items, Report, Tagger
+from crosslens_ranking.taggers.subjects import known_vectors
 from crosslens_ranking.tagging.collection_tagger import CollectionTagger
 from crosslens_ranking.tagging.examples import Examples, concept_examples, field_examples
 from crosslens_ranking.tagging.views import as_views
@@ -89,14 +90,15 @@ class Learning:
         )
 
     def _embed(self, tagging: Tagging, tagger: CollectionTagger, items: Items) -> Dense:
-        settings, vectors = tagging.settings, [np.zeros(0, np.float32)]
+        settings = tagging.settings
         of_model = any(each.signal.shared_space and each.name in items.views for each in stored_vectors(settings))
         texts = tagger.method.texts() if of_model else ()
-        for some in batched(texts, _TEXTS_AT_ONCE):
+        vectors = known_vectors(settings.model)
+        for some in batched([text for text in texts if text not in vectors], _TEXTS_AT_ONCE):
             self._pause()
-            request = EmbedTextsRequest(model=settings.model, texts=some)
-            vectors.append(values_of(self._peers.text.EmbedTexts(request)))
-        return np.concatenate(vectors).reshape(-1, settings.dimensions)
+            made = self._peers.text.EmbedTexts(EmbedTextsRequest(model=settings.model, texts=some))
+            vectors.update(zip(some, values_of(made).reshape(len(some), -1), strict=True))
+        return np.array([vectors[text] for text in texts], np.float32).reshape(-1, settings.dimensions)
 
     def _apply(self, tagging: Tagging, tagger: CollectionTagger | None) -> bool:
         """Whether it came to the end."""

@@ -6,9 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosslens.errors import TooLittleDataError
+from crosslens.inference.models import DEFAULT_MODEL, find_model
+from crosslens.inference.towers import load_text_tower
 from crosslens.norms import unit_length
 from crosslens_ranking.taggers import Items
 from crosslens_ranking.taggers.clusters import Clusters
+from crosslens_ranking.taggers.subjects import known_vectors
 
 PICTURE = "semantic.picture@1"
 NO_TEXTS = np.zeros((0, 0), np.float32)
@@ -78,3 +81,11 @@ def test_duplicates_share_a_cluster_and_fits_repeat(picks, count):
     assert found == names(count, views)
     assert len(set(zip(picks, found, strict=True))) == len(set(picks))
     assert len(set(found)) == min(count, len(set(picks)))
+
+
+def test_stored_vectors_of_the_subjects_are_the_default_models():
+    known = known_vectors(DEFAULT_MODEL)
+    assert list(known) == Clusters().texts() and known_vectors("another/model") == {}
+    some = list(known)[::90]
+    cosines = (load_text_tower(find_model(DEFAULT_MODEL)).embed(some) * [known[text] for text in some]).sum(axis=1)
+    assert cosines.min() > 0.99

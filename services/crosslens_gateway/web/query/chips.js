@@ -39,7 +39,7 @@ function chip(clause, clauses, collection) {
   const flipped = clauses.map((each) => (each === clause ? { ...each, against: !each.against } : each));
   const flip = button(clause.against ? "not" : "+", () => change({ clauses: flipped }), {
     title: clause.against ? "Counts against. Click to count it for." : "Counts for. Click to count it against.",
-    "aria-label": `Count against: ${name}`,
+    "aria-label": `not ${name}`,
     "aria-pressed": Boolean(clause.against),
   });
   const remove = button("×", () => change({ clauses: clauses.filter((each) => each !== clause) }), {
