@@ -1,5 +1,7 @@
 import io
 import struct
+from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pillow_heif
@@ -11,6 +13,7 @@ from PIL import Image, ImageCms, ImageDraw, ImageOps
 
 from crosslens.errors import UnreadableFileError
 from crosslens.media import PICTURE_SUFFIXES, RAW_SUFFIXES
+from crosslens.wiring.children import Children
 from crosslens_image.decoding import decode
 from crosslens_image.metadata import describe
 from tests.product import DATA, DEMO, needs_data
@@ -226,8 +229,15 @@ def test_refusals_say_why(data, message):
         decode(data, 160)
 
 
+@pytest.fixture(scope="module")
+def decoders():
+    """As in the service, because a native decoder may end its process."""
+    with closing(Children(most=1, idle_seconds=60)) as children:
+        yield children
+
+
 @pytest.mark.parametrize("form", FORMS)
-def test_a_mangled_file_is_decoded_or_refused(form):
+def test_a_mangled_file_is_decoded_or_refused(form, decoders):
     original = FORMS[form]()
 
     @settings(max_examples=15)
@@ -238,9 +248,9 @@ def test_a_mangled_file_is_decoded_or_refused(form):
             data[at] = value
         assert isinstance(describe(bytes(data[:length]), []), dict)
         try:
-            assert decode(bytes(data[:length]), 160).mode == "RGB"
+            assert decoders.call(partial(decode, bytes(data[:length]), 160)).mode == "RGB"
         except UnreadableFileError as error:
-            assert str(error).startswith("is ")
+            assert str(error).startswith(("is ", "crashed its decoder"))
 
     check()
 
