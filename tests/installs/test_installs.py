@@ -55,7 +55,9 @@ def run(tmp_path):
 @pytest.mark.timeout(900)  # The first may download the packages and the model.
 @pytest.mark.parametrize("source", ["wheel", "git", "folder"])
 def test_install_ingests_and_searches(source, run, tmp_path, request):
-    run(UV, "tool", "install", request.getfixturevalue(source))
+    # uv finds the right Python by itself only for a source tree.
+    python = ["--python", (ROOT / ".python-version").read_text().strip()] if source == "wheel" else []
+    run(UV, "tool", "install", *python, request.getfixturevalue(source))
     crosslens = tmp_path / "bin/crosslens"
     for folder, names in {"photos": ["cat", "coins", "horse"], "shop": ["coffee", "rocket"]}.items():
         (tmp_path / folder).mkdir()
