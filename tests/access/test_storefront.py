@@ -173,3 +173,10 @@ def test_command_returns_once_its_key_finds_the_items(keyed, name):
     assert all(job.done for job in keyed.admin.list_jobs(name))
     with keyed.client(secret) as client:
         assert client.collection(name).search("cup", count=True).total == 1000
+
+
+def test_new_key_is_warned_of_fields_that_no_item_has(keyed, name):
+    keyed.admin.collection(name).put(new_item("1", {"title": "Cup", "status": "active", "list price": 3}))
+    limits = "--fields", "titel,list price", "--filter", "stauts:active"
+    said = keyed.server.home.run("keys", "create", name, "-c", name, *limits).stderr
+    assert "did you mean title?" in said and "did you mean status?" in said and said.count("Warning") == 2

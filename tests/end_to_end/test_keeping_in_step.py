@@ -55,6 +55,15 @@ def test_copies_of_an_unplugged_source_are_not_taken_for_moves(ingest, album, tm
     assert ingest(tmp_path / "copy") == NOTHING | {"added": 10}
 
 
+def test_renamed_source_is_told_how_to_follow(ingest, collection, name, server, album, tmp_path):
+    folder, _ = album
+    ingest(folder)
+    said = server.home.run("ingest", new := folder.rename(tmp_path / "renamed"), "-c", name).stderr
+    assert f"10 of the new files were also in {folder}, which is missing" in said and "--moved-from" in said
+    assert "missing" not in server.home.run("ingest", new, "--moved-from", folder, "-c", name).stderr
+    assert len(by_path(collection)) == 10
+
+
 def test_whole_source_can_be_relocated(ingest, client, collection, name, album, server, tmp_path):
     folder, paths = album
     ingest(folder, "--exclude", "IMG_0000.jpg")

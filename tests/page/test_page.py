@@ -210,6 +210,23 @@ def test_key_is_asked_for_and_then_used_for_pictures_too(page, home, tmp_path):
     take_refusals(page, 403)
 
 
+def test_key_that_sees_some_fields_is_offered_only_what_it_may_do(page, home):
+    home.run("ingest", DEMO / "cat.jpg", DEMO / "horse.jpg", "-c", "pets")
+    secret = home.run("keys", "create", "front", "--fields", "width").stdout.strip()
+    with Server(home, "--require-keys") as keyed:
+        page.goto(f"{keyed.url}/?c=pets&q=a+cat")
+        page.get_by_label("Key", exact=True).fill(secret)
+        page.keyboard.press("Enter")
+        page.get_by_role("button", name="Look-alikes").click()
+        expect(page.locator(".columns h2")).to_have_text(["By looks alone"] * 2)
+        page.get_by_label("Search by a colour").fill("#0000ff")
+        page.get_by_role("button", name="Look-alikes").click()
+        expect(page.locator("#error")).to_have_text("This collection’s colours have not been indexed.")
+        page.goto("about:blank")
+    for status in (400, 401, 403):
+        take_refusals(page, status)
+
+
 def test_range_that_is_being_typed_in_outlasts_the_facets_coming_back(page, prints):
     page.goto("/?c=prints")
     page.get_by_label("Price from").fill("20")

@@ -2,11 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crosslens.errors import InvalidArgumentError
+from crosslens.errors import FailedPreconditionError, InvalidArgumentError
+from crosslens.internal.v1.records_pb2 import SignalVersion
 from crosslens.methods.table import STAGES
 from crosslens.palettes import parse_palette
 from crosslens.signals.presets import PRESETS
 from crosslens.signals.recipes import signal_of, spell_out
+from crosslens.signals.stored import signal_at
 
 
 @pytest.mark.parametrize(
@@ -82,3 +84,8 @@ def test_any_palette_is_refused_or_sums_to_one(text):
     except InvalidArgumentError:
         return
     assert len(colours) == len(shares) and sum(shares) == pytest.approx(1) and min(shares) > 0
+
+
+def test_stored_signal_of_an_unknown_stage_says_what_to_do():
+    with pytest.raises(FailedPreconditionError, match=r'"sharpness euclidean".*signals remove'):
+        signal_at(SignalVersion(stages=["sharpness", "euclidean"]))

@@ -50,7 +50,7 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="crosslens")
 @options.server
 def crosslens(server: str | None) -> None:
-    """Search photos and product catalogues by words, by example, or both.
+    """Search photos, catalogues, text, video and sound by words, by example, or both.
 
     \b
       crosslens ingest ~/Pictures

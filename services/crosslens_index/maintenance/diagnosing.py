@@ -26,7 +26,8 @@ def _ledger(state: State) -> str:
             f"{db.dialect.name}, format {FORMAT_VERSION}: {sum(found for found, _ in counts):,} items, "
             f"{sum(pending for _, pending in counts):,} pending writes, {len(jobs.running(db)):,} unfinished jobs"
         )
-    return seen + "".join(f"; see crosslens items list --failed -c {name}" for name in sorted(failing)[:3])
+    seen += "".join(f"; see crosslens items list --failed -c {name}" for name in sorted(failing)[:3])
+    return seen + (f", and {len(failing) - 3:,} more with failed items" if len(failing) > 3 else "")
 
 
 def _vectors(state: State) -> str:

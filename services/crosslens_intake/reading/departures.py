@@ -30,6 +30,7 @@ def settle(
     seen = {item_id for scan in scans for item_id in scan.ids}
     emptied_folder = cache(_emptied_folder)
     held, emptied = Counter[str](), defaultdict[str, Counter[Path]](Counter)
+    twins = Counter[str]()
     for record in records_of(ledger, reading.collection_id):
         if request.moved_from and record.source and Path(record.source).is_relative_to(request.moved_from):
             # Left behind, it belongs to the new place, and can be pruned from there.
@@ -37,7 +38,10 @@ def settle(
             reporter.piece.records.append(record)
             reporter.piece.origins.append(record.id)
         is_file = record.HasField("file")
-        if is_file and record.id not in seen and (heir := arrivals.heir_of(record)):
+        unseen_file = is_file and record.id not in seen
+        if unseen_file and arrivals.has_twin_of(record) and has_vanished(Path(record.source)):
+            twins[record.source] += 1
+        if unseen_file and (heir := arrivals.heir_of(record)):
             reporter.piece.moves.add(old_id=record.id, new_id=heir)
         elif request.prune and (source := _source_of(record, gone)):
             held[source] += 1
@@ -47,6 +51,11 @@ def settle(
                 if path and (folder := emptied_folder(path.parent)):
                     emptied[source][folder] += 1
         reporter.send_if_due()
+    for source, count in twins.most_common(1):
+        reporter.piece.notices.append(
+            f"{count:,} of the new files were also in {printable(source)}, which is missing, so they are there twice. "
+            "If it has moved, ingest its new place again with --moved-from and that path"
+        )
     for scan in scans:
         if gone[scan.source]:
             worry = (

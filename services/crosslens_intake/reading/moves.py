@@ -41,6 +41,11 @@ class Arrivals:
         heirs = self._by_digest[file.digest]
         return heirs.pop() if len(heirs) > 1 else next(iter(heirs), None)
 
+    def has_twin_of(self, record: Record) -> bool:
+        """Whether its source is out of reach, and a file of its name, size and time has arrived."""
+        twin = path_of(record).name, media_of(record)[0].stamp
+        return twin in self._by_name_and_stamp and not self._is_online(record.source)
+
     def _digests(self, ids: list[str]) -> Iterator[tuple[str, str]]:
         for item_id in ids:
             with suppress(OSError):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from crosslens.errors import FailedPreconditionError
 from crosslens.internal.v1.records_pb2 import CollectionSettings, SignalVersion
 from crosslens.signals.defaults import DEFAULT_SIGNALS
 from crosslens.signals.recipes import signal_of
@@ -38,7 +39,13 @@ def default_signals() -> dict[str, SignalVersion]:
 
 
 def signal_at(version: SignalVersion) -> Signal:
-    signal = signal_of(tuple(version.stages))
+    try:
+        signal = signal_of(tuple(version.stages))
+    except ValueError as error:
+        raise FailedPreconditionError(
+            f'a collection has a signal of "{" ".join(version.stages)}", which another build of Crosslens added. '
+            "Use that build, or remove it with crosslens signals remove"
+        ) from error
     if not version.model:
         return signal
     vectors = (

@@ -1,9 +1,15 @@
 """crosslens keys"""
 
+from collections.abc import Iterator, Sequence
+from itertools import product
+
 import click
 
 from crosslens import names
 from crosslens.as_json import to_json
+from crosslens.client import Client
+from crosslens.errors import CrosslensError, InvalidArgumentError
+from crosslens.filters.scanner import spell
 from crosslens.v1.keys_pb2 import Key, ListKeysResponse
 from crosslens_cli.arguments import options
 from crosslens_cli.following import follow
@@ -61,6 +67,8 @@ def create(
         else:
             say(f'Created the {role} key "{name}" for {_collections(key)}. Its secret is shown only now:')
             show(key.secret)
+        for doubt in _unknown_fields(session.client, collection, fields, forced):
+            say(f"Warning: {doubt}")
         for job in [job for job in session.client.list_jobs() if job.name not in earlier] if fields else ():
             if not job.done:
                 say(f"Indexing the words of those fields in {names.own_name(job.collection)}.")
@@ -88,6 +96,17 @@ def delete(name: str, server: str | None) -> None:
     with open_session(server) as session:
         session.client.delete_key(name)
         say(f'Deleted "{name}".')
+
+
+def _unknown_fields(client: Client, collections: Sequence[str], fields: Sequence[str], forced: str) -> Iterator[str]:
+    """A key may be made before its items are there, so these are no errors."""
+    for name, condition in product(collections, filter(None, [forced, *(f"{spell((each,))}:*" for each in fields)])):
+        try:
+            client.collection(name).search(filter=condition, limit=1)
+        except InvalidArgumentError as error:
+            yield f'in "{name}", {error.reason}'
+        except CrosslensError:
+            continue
 
 
 def _row(key: Key) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ _FACET_VALUES_SHOWN = 12
 _BOXES_SHOWN = 3
 
 
-def show_results(client: Client, collection: str, found: SearchResponse) -> None:
+def show_results(client: Client, collection: str, found: SearchResponse, *, only_confident: bool) -> None:
     for lack in found.omissions:
         of_clause = f" for the {lack.clause}" if lack.clause else ""
         say(f"Warning: searched without {', '.join(lack.signals)}{of_clause}, since {lack.reason}.")
@@ -22,7 +22,7 @@ def show_results(client: Client, collection: str, found: SearchResponse) -> None
     if found.hits:
         show_table([("score", "id", "item"), *(row for hit in found.hits for row in _rows(hit))])
     else:
-        say(_why_nothing(client, collection))
+        say(_why_nothing(client, collection, only_confident))
     _show_summary(found)
 
 
@@ -49,9 +49,10 @@ def _show_summary(found: SearchResponse) -> None:
         show(f"{facet.field}: {span}{', '.join(values)}{', ...' * (len(facet.values) > len(values))}")
 
 
-def _why_nothing(client: Client, collection: str) -> str:
+def _why_nothing(client: Client, collection: str, only_confident: bool) -> str:
     if client.get_collection(collection).item_count:
-        return "Nothing matches."
+        advice = " for certain. Without --sort and --confident, the nearest items are listed" if only_confident else ""
+        return f"Nothing matches{advice}."
     others = [names.own_name(each.name) for each in client.list_collections() if each.item_count]
     way_out = f"pick another with -c: {', '.join(others)}" if others else "fill it with: crosslens ingest FOLDER"
     return f'The collection "{collection}" is empty; {way_out}'

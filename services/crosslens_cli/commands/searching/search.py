@@ -82,4 +82,5 @@ def search(text: tuple[str, ...], collection: str, as_json: bool, server: str | 
         if as_json:
             click.echo(to_json(found))
         else:
-            show_results(session.client, collection, found)
+            only_confident = bool(text and (query["order_by"] or query["confident_only"]))
+            show_results(session.client, collection, found, only_confident=only_confident)

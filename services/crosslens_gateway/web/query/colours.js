@@ -15,7 +15,8 @@ export function offerColours(error) {
   if (!error.message.endsWith("signals add dominant-colour")) return;
   const alert = byId("error");
   const add = () => addSignal(alert, current().collection).catch((failure) => report(alert, failure));
-  alert.replaceChildren("This collection’s colours have not been indexed.", button("Index them", add));
+  const offer = byId("manage").hidden ? "" : button("Index them", add);
+  alert.replaceChildren("This collection’s colours have not been indexed.", offer);
 }
 
 async function addSignal(alert, collection) {

@@ -39,7 +39,11 @@ async function column(collection, { text, filter }, seed, signal) {
     "By looks alone": plain,
   };
   const lists = Object.entries(ways).map(async ([name, body]) => {
-    const { hits } = await search(collection, body, signal);
+    const { hits } = await search(collection, body, signal).catch((error) => {
+      if (body.reweight && error.status === 403) return {}; // A key that sees only some fields may not reweight.
+      throw error;
+    });
+    if (!hits) return "";
     return element(
       "div",
       {},
