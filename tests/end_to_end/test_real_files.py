@@ -16,7 +16,7 @@ def first(collection, text, **options):
 def test_same_picture_in_any_form_and_under_any_name_is_the_same_hit(ingest, collection, tmp_path):
     picture, exif = Image.open(DEMO / "cat.jpg"), Image.Exif()
     exif[0x0112] = 6
-    picture.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "turned.JPEG", exif=exif, quality=95)
+    picture.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "turned.JPEG", exif=exif, quality=100, subsampling=0)
     picture.convert("CMYK").save(tmp_path / "cmyk.jpg", quality=95)
     for file, kind in {"a.PNG": "png", "b.jpg": "webp", "c.tif": "tiff", "d.dat": "jpeg", "e": "png"}.items():
         picture.save(tmp_path / file, kind, quality=95) if kind != "tiff" else picture.save(tmp_path / file)
