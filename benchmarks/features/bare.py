@@ -50,7 +50,8 @@ def _known_vector(path: str) -> Dense:
 class Bare:
     def __init__(self, shop: Shop) -> None:
         self._shop = shop
-        self.vectors = np.array([_known_vector(row[-1]) for row in shop.rows])
+        known = {str(path): _known_vector(str(path)) for path in shop.pictures}
+        self.vectors = np.array([known[row[-1]] for row in shop.rows])
         self.ingest()
 
     def ingest(self) -> None:
