@@ -10,7 +10,8 @@ import numpy as np
 from crosslens.inference.models import DEFAULT_MODEL, find_model
 from crosslens.inference.towers import load_text_tower
 from crosslens_encoding.encoders.model.hubness import BANK
-from crosslens_ranking.taggers.subjects import VECTORS, subjects
+from crosslens_ranking.taggers.clusters import Clusters
+from crosslens_ranking.taggers.subjects import VECTORS
 
 
 def listed(text: str) -> list[str]:
@@ -72,7 +73,7 @@ def texts() -> list[str]:
 
 
 if __name__ == "__main__":
-    tower, lowered = load_text_tower(find_model(DEFAULT_MODEL)), [subject.lower() for subject in subjects()]
+    tower, lowered = load_text_tower(find_model(DEFAULT_MODEL)), Clusters().texts()
     np.savez_compressed(VECTORS, texts=lowered, vectors=tower.embed(lowered).astype(np.float16))
     vectors = tower.embed(texts())
     mean = vectors.mean(axis=0)

@@ -11,7 +11,7 @@ from google.protobuf.struct_pb2 import Value as ValueMessage
 from crosslens import limits
 from crosslens.errors import InvalidArgumentError
 
-type Value = str | int | float | bool | Sequence["Value"] | Mapping[str, "Value"] | None
+type Value = str | int | float | bool | Sequence[Value] | Mapping[str, Value] | None
 type Fields = Mapping[str, Value]
 
 _FIRST = ("title", "description")

@@ -39,7 +39,7 @@ def settle(
             reporter.piece.origins.append(record.id)
         is_file = record.HasField("file")
         unseen_file = is_file and record.id not in seen
-        if unseen_file and arrivals.has_twin_of(record) and has_vanished(Path(record.source)):
+        if unseen_file and arrivals.has_twin_of(record):
             twins[record.source] += 1
         if unseen_file and (heir := arrivals.heir_of(record)):
             reporter.piece.moves.add(old_id=record.id, new_id=heir)

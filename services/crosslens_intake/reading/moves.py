@@ -42,9 +42,13 @@ class Arrivals:
         return heirs.pop() if len(heirs) > 1 else next(iter(heirs), None)
 
     def has_twin_of(self, record: Record) -> bool:
-        """Whether its source is out of reach, and a file of its name, size and time has arrived."""
-        twin = path_of(record).name, media_of(record)[0].stamp
-        return twin in self._by_name_and_stamp and not self._is_online(record.source)
+        """Whether its whole source has vanished, and a file of its name, size and time has arrived."""
+        stamp = media_of(record)[0].stamp
+        return (
+            size_in(stamp) in self._sizes
+            and (path_of(record).name, stamp) in self._by_name_and_stamp
+            and has_vanished(Path(record.source))
+        )
 
     def _digests(self, ids: list[str]) -> Iterator[tuple[str, str]]:
         for item_id in ids:

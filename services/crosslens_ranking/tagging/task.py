@@ -93,7 +93,7 @@ class Learning:
         settings = tagging.settings
         of_model = any(each.signal.shared_space and each.name in items.views for each in stored_vectors(settings))
         texts = tagger.method.texts() if of_model else ()
-        vectors = known_vectors(settings.model)
+        vectors = known_vectors(settings.model) if texts else {}
         for some in batched([text for text in texts if text not in vectors], _TEXTS_AT_ONCE):
             self._pause()
             made = self._peers.text.EmbedTexts(EmbedTextsRequest(model=settings.model, texts=some))

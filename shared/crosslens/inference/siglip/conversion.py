@@ -69,8 +69,8 @@ def compile_towers(weights: Path, precision: str, folder: Path) -> None:
 def candidates(machine: str, capabilities: Sequence[str]) -> list[str]:
     """The precisions worth trying, fastest first.
 
-    OpenVINO claims int8 for every CPU. On x86 without VNNI or AMX its sums overflow unless they are paired,
-    which the check finds.
+    OpenVINO claims int8 for every CPU. On x86 without VNNI or AMX the sums of `int8` overflow. The check finds
+    that, and goes on to `int8-paired`.
     """
     if machine.lower() not in {"x86_64", "amd64"}:
         return ["f16", "f32"] if "FP16" in capabilities else ["f32"]
