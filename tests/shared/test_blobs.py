@@ -1,5 +1,7 @@
 """A folder and a bucket of real S3, held to one contract."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from crosslens.errors import UnavailableError
@@ -55,6 +57,19 @@ def test_prefix_is_a_whole_folder(blobs):
     blobs.delete_under("none")
     assert sorted(blobs.keys_under("top")) == ["top/4", "top/ab/3"]
     assert blobs.keys_under("none") == blobs.folders_under("none") == []
+
+
+def test_neither_writing_nor_deleting_fails_when_they_meet(tmp_path):
+    blobs = open_blobs(str(tmp_path))
+    with ThreadPoolExecutor(4) as threads:
+        for _ in range(60):
+            writes = [threads.submit(blobs.write, f"top/a/{n % 3}/{n}", b"1") for n in range(40)]
+            deletes = [threads.submit(blobs.delete_under, "top/a")]
+            writes += [threads.submit(blobs.write, f"top/a/{n % 3}/{n}", b"2") for n in range(40)]
+            for each in (*writes, *deletes):
+                each.result()
+    blobs.delete_under("top/a")
+    assert blobs.folders_under("top") == []
 
 
 def test_wrong_credentials_are_named(s3, monkeypatch):

@@ -27,7 +27,8 @@ class Blobs(Protocol):
 
     def delete(self, key: str) -> None: ...
 
-    def delete_under(self, prefix: str) -> None: ...
+    def delete_under(self, prefix: str) -> None:
+        """A blob that is written meanwhile may stay."""
 
 
 def open_blobs(url: str) -> Blobs:
