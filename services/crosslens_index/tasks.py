@@ -6,10 +6,11 @@ from crosslens.internal.v1.ledger_pb2 import RenewRequest
 from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.storage.blobs import CONTENT_KINDS, content_key
+from crosslens.wiring.storage.disposal import disposable_key
 from crosslens_index import applying
 from crosslens_index.ledger import collections, contents
 from crosslens_index.ledger.work import batches
-from crosslens_index.maintenance.holdings import disposable_key, dispose
+from crosslens_index.maintenance.holdings import dispose
 from crosslens_index.state import State
 
 

@@ -63,3 +63,22 @@ def test_collection_that_is_deleted_during_a_load_leaves_nothing(server, client,
     )
     client.delete_collection(f"{name}2")
     eventually(lambda: set(server.home.find_blobs("collections/*/thumbnails/*/*")) <= before)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [lambda shop: shop.signals.add("topics"), lambda shop: shop.taggers.cluster(2)],
+    ids=["signal", "tagger"],
+)
+def test_collection_that_is_deleted_while_it_learns_keeps_nothing_learnt(server, client, name, start):
+    def learning(name):
+        shop = client.collection(name)
+        shop.put_many(new_item(n, {"title": f"{['red hat', 'blue coat'][n % 2]} size {n % 5}"}) for n in range(40))
+        return start(shop)
+
+    before = set(server.home.find_blobs("collections/*/encoders/*"))
+    learning(name)
+    client.delete_collection(name)
+    client.wait(learning(f"{name}2"))  # It has its turn after the first.
+    client.delete_collection(f"{name}2")
+    eventually(lambda: set(server.home.find_blobs("collections/*/encoders/*")) <= before)

@@ -11,9 +11,9 @@ import pytest
 from crosslens.client import Client, from_struct, new_item
 from crosslens.v1.jobs_pb2 import Job
 from crosslens.wiring.storage import blobs
+from crosslens.wiring.storage.disposal import DISPOSABLE
 from crosslens_index.ledger.database import FORMAT_VERSION
 from crosslens_index.ledger.tables import metadata
-from crosslens_index.maintenance.holdings import DISPOSABLE
 from crosslens_intake.sources.site.memory import Memory
 from tests.formats.answers import FOLDER, answers, write_receipted
 from tests.product import Server
@@ -57,7 +57,7 @@ def test_home_opens_whole(home, stored):
         assert_as_recorded(client.collection("shop"), recorded["shop"])
     [crawls] = home.folder.glob("blobs/collections/*/crawls")
     kept = blobs.open_blobs(str(home.folder / "blobs"))
-    memory = Memory(kept, blobs.crawls_prefix(crawls.parent.name), crawl.sources[0])
+    memory = Memory(kept, crawls.parent.name, crawl.sources[0])
     assert (memory.rate(0, forget=False), len(list(memory.visits()))) == (1000, 1)
 
 

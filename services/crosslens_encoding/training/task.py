@@ -16,6 +16,7 @@ from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import encoders_key
+from crosslens.wiring.storage.disposal import write_unless_deleted
 from crosslens_encoding.encoders.chain import Mapped
 from crosslens_encoding.encoders.signal_encoders import SignalEncoders
 from crosslens_encoding.training.sample import Sample, draw_sample
@@ -36,7 +37,8 @@ def train(context: Context, fitter: Fitter, encoded: str) -> None:
             if (label := signal.space and signal.space.arguments.get("label")) and max(sample.classes) < 0:
                 raise FailedPreconditionError(f'its label is the field "{label}", which no item with both sides has')
             saved = fitter(partial(_fit, signal, sample))
-            context.blobs.write(encoders_key(training.settings.id, version.version), saved, durable=True)
+            key = encoders_key(training.settings.id, version.version)
+            write_unless_deleted(context.blobs, training.settings.id, key, saved, durable=True)
         except TooLittleDataError as error:
             training.problem = f"the collection is too small to train on: it needs {error}"
         except UnavailableError:

@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 
 from crosslens.internal.v1.maintenance_pb2 import CheckResponse
 from crosslens.wiring.storage.blobs import collection_prefix, comparisons_key, crawls_prefix
+from crosslens.wiring.storage.disposal import DISPOSABLE
 from crosslens.wiring.storage.feature_cache import FeatureCache
 from crosslens.wiring.storage.shelves import BATCHES
 from crosslens_index.ledger import changes, collections, items, records
 from crosslens_index.ledger.collections import AnyRow
 from crosslens_index.ledger.work import batches, refreshing
 from crosslens_index.maintenance.holdings import (
-    DISPOSABLE,
     derived_keys,
     dispose,
     encoder_keys,

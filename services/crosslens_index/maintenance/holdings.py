@@ -16,7 +16,7 @@ from crosslens_index.ledger import contents
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.state import State
 
-DISPOSABLE, _STORE_KEY = "disposable", "vector-store"
+_STORE_KEY = "vector-store"
 
 
 def derived_keys(collection_id: str, record: Record) -> Iterator[str]:
@@ -63,15 +63,6 @@ def is_damaged(key: str, blobs: Blobs) -> bool:
         return digest_of(data) != digest if kind == "fetched" else not Passages.FromString(data).texts
     except DecodeError:
         return True
-
-
-def disposable_key(collection_id: str) -> str:
-    """Marks vectors and blobs that may go if the ledger has no such collection.
-
-    Without this mark they are kept, since the ledger itself may be what has gone missing. It outlasts them for a
-    while, because a worker may still be writing for the collection.
-    """
-    return f"{DISPOSABLE}/{collection_id}"
 
 
 def dispose(state: State, collection_id: str) -> None:

@@ -21,6 +21,7 @@ from crosslens.records import PASSAGE, fields_of, media_of, texts_in
 from crosslens.signals.stored import signal_at
 from crosslens.tensors import unpack_all
 from crosslens.wiring.storage.blobs import Blobs, collection_prefix
+from crosslens.wiring.storage.disposal import DOUBTFUL, disposable_key
 from crosslens.words.splitting import vocabulary_of
 from crosslens_index.ledger import (
     collections,
@@ -36,7 +37,7 @@ from crosslens_index.ledger import (
 from crosslens_index.ledger.items import ItemRow
 from crosslens_index.ledger.work import refreshing
 from crosslens_index.maintenance.backup import BACKUP_FORMAT, BLOBS, ITEMS, MANIFEST
-from crosslens_index.maintenance.holdings import disposable_key, dispose, passages_of
+from crosslens_index.maintenance.holdings import dispose, passages_of
 from crosslens_index.spaces import make_room
 from crosslens_index.state import State
 from crosslens_index.stores.contract import Point
@@ -54,7 +55,7 @@ def restore(state: State, path: Path, collection: str) -> RestoreResponse:
             manifest.settings.id = collection_id
             with state.database.read() as db:
                 _check_free(db, manifest.name)
-            state.context.blobs.write(disposable_key(collection_id), b"disposable")
+            state.context.blobs.write(disposable_key(collection_id), DOUBTFUL)
             _restore_blobs(state, archive, collection_id)
             _restore_points(state, archive, manifest.settings)
             with state.database.write() as db:

@@ -15,10 +15,11 @@ from crosslens.tuning import check_tuning
 from crosslens.v1 import collections_pb2 as messages
 from crosslens.v1.collections_pb2 import Collection
 from crosslens.v1.collections_pb2_grpc import CollectionServiceServicer
+from crosslens.wiring.storage.disposal import DELETED, DOUBTFUL, disposable_key
 from crosslens_index import versions
 from crosslens_index.ledger import collections, items
 from crosslens_index.ledger.work import building, refreshing
-from crosslens_index.maintenance.holdings import disposable_key, dispose
+from crosslens_index.maintenance.holdings import dispose
 from crosslens_index.state import State
 
 
@@ -96,8 +97,12 @@ class CollectionServicer(CollectionServiceServicer):
     def DeleteCollection(self, request: messages.DeleteCollectionRequest, context: ServicerContext) -> Empty:
         with self._database.write() as db:
             collection_id = collections.get(db, names.parse_collection(request.name, "name")).id
-            with suppress(OSError):  # Deleting has to work on a full disk.
-                self._state.context.blobs.write(disposable_key(collection_id), b"disposable")
+            self._mark(collection_id, DOUBTFUL)
             collections.remove(db, collection_id)
+        self._mark(collection_id, DELETED)
         dispose(self._state, collection_id)
         return Empty()
+
+    def _mark(self, collection_id: str, mark: bytes) -> None:
+        with suppress(OSError):  # Deleting has to work on a full disk.
+            self._state.context.blobs.write(disposable_key(collection_id), mark)

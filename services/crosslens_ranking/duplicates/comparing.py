@@ -16,6 +16,7 @@ from crosslens.internal.v1.records_pb2 import CollectionSettings
 from crosslens.priority import be_nice
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import comparisons_key
+from crosslens.wiring.storage.disposal import write_unless_deleted
 from crosslens_ranking.duplicates.alignment import Picture
 from crosslens_ranking.duplicates.colours import alike_in_colour, colours_of
 from crosslens_ranking.duplicates.entries import Entry
@@ -109,4 +110,4 @@ class Comparer:
     def _save(self, links: Links, generation: int | None) -> None:
         pairs = (Comparisons.Pair(first=a, second=b, kind=kind) for (a, b), kind in links.items())
         kept = Comparisons(method=_METHOD, generation=generation, pairs=pairs)
-        self._context.blobs.write(self._key, kept.SerializeToString(), durable=True)
+        write_unless_deleted(self._context.blobs, self._settings.id, self._key, kept.SerializeToString(), durable=True)

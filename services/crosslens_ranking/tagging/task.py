@@ -30,6 +30,7 @@ from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import encoders_key
+from crosslens.wiring.storage.disposal import write_unless_deleted
 from crosslens_ranking.marks import Marks
 from crosslens_ranking.stored import read_vectors, record_pages
 from crosslens_ranking.taggers import Items, Report, Tagger
@@ -75,7 +76,9 @@ class Learning:
         if tagger.is_concept:
             tagger.keep_labels(records, items.values)
         key = encoders_key(tagging.settings.id, tagging.tagger.version)
-        self._context.blobs.write(key, archives.save(tagger.learners), durable=True)
+        write_unless_deleted(
+            self._context.blobs, tagging.settings.id, key, archives.save(tagger.learners), durable=True
+        )
         tagging.tagger.tagger.lesson.CopyFrom(_lesson(report, labelled))
         return tagger
 

@@ -9,15 +9,17 @@ from typing import Any
 
 from xxhash import xxh3_128_hexdigest
 
-from crosslens.wiring.storage.blobs import Blobs
+from crosslens.wiring.storage.blobs import Blobs, crawls_prefix
+from crosslens.wiring.storage.disposal import write_unless_deleted
 from crosslens_intake.sources.site.pages import Page, Visit
 
 _RESUMABLE_SECONDS = 24 * 3600
 
 
 class Memory:
-    def __init__(self, blobs: Blobs, prefix: str, source: str) -> None:
-        self._blobs, self._prefix = blobs, f"{prefix}/{xxh3_128_hexdigest(source.encode())}"
+    def __init__(self, blobs: Blobs, collection_id: str, source: str) -> None:
+        self._blobs, self._collection_id = blobs, collection_id
+        self._prefix = f"{crawls_prefix(collection_id)}/{xxh3_128_hexdigest(source.encode())}"
 
     def rate(self, chosen: float, *, forget: bool) -> float:
         """The user's last choice, or 0."""
@@ -57,7 +59,7 @@ class Memory:
         return Visit(**kept | {"page": Page(**kept["page"])}) if kept else None
 
     def _write(self, key: str, value: object) -> None:
-        self._blobs.write(key, zlib.compress(json.dumps(value).encode()))
+        write_unless_deleted(self._blobs, self._collection_id, key, zlib.compress(json.dumps(value).encode()))
 
     def _read(self, key: str) -> Any:
         try:

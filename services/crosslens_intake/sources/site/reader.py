@@ -6,7 +6,6 @@ from crosslens.fetching.downloads import new_client
 from crosslens.internal.v1.ledger_pb2 import Reading
 from crosslens.v1.collections_pb2 import Source
 from crosslens.wiring.service import Context
-from crosslens.wiring.storage.blobs import crawls_prefix
 from crosslens_intake.sources.findings import Finding
 from crosslens_intake.sources.folder.exclusions import Exclusions
 from crosslens_intake.sources.site.addresses import Site
@@ -20,7 +19,7 @@ DEFAULT_RATE = 2
 
 def read_site(context: Context, reading: Reading, start: str, pulse: Pulse) -> Iterator[Finding]:
     site, request = Site(start), reading.order.request
-    memory = Memory(context.blobs, crawls_prefix(reading.collection_id), start)
+    memory = Memory(context.blobs, reading.collection_id, start)
     rate = memory.rate(request.crawl_rate, forget=request.forget) or DEFAULT_RATE
     patterns = [pattern for source in reading.sources if source.location == start for pattern in source.exclude]
     excludes = Exclusions([Source(location=site.origin, exclude=patterns)]).covers

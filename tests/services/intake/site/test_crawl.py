@@ -230,6 +230,6 @@ def test_crawl_stops_during_a_long_wait(shop, crawl, clock):
 def test_damaged_memory_is_fetched_again(shop, crawl, tmp_path):
     shop.pages["/"] = product("a")
     crawl()
-    for path in tmp_path.glob("c/*/pages/*/*"):
+    for path in tmp_path.glob("collections/c/crawls/*/pages/*/*"):
         path.write_bytes(path.read_bytes()[:9])
     assert (crawl().titles, ("/", 200) in shop.log) == (["a"], True)
