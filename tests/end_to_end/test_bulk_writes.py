@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from crosslens.client import new_item
@@ -65,20 +67,15 @@ def test_collection_that_is_deleted_during_a_load_leaves_nothing(server, client,
     eventually(lambda: set(server.home.find_blobs("collections/*/thumbnails/*/*")) <= before)
 
 
-@pytest.mark.parametrize(
-    "start",
-    [lambda shop: shop.signals.add("topics"), lambda shop: shop.taggers.cluster(2)],
-    ids=["signal", "tagger"],
-)
-def test_collection_that_is_deleted_while_it_learns_keeps_nothing_learnt(server, client, name, start):
-    def learning(name):
-        shop = client.collection(name)
-        shop.put_many(new_item(n, {"title": f"{['red hat', 'blue coat'][n % 2]} size {n % 5}"}) for n in range(40))
-        return start(shop)
-
+def test_collection_that_is_deleted_while_it_learns_keeps_nothing_learnt(server, client, name, collection):
     before = set(server.home.find_blobs("collections/*/encoders/*"))
-    learning(name)
-    client.delete_collection(name)
-    client.wait(learning(f"{name}2"))  # It has its turn after the first.
-    client.delete_collection(f"{name}2")
-    eventually(lambda: set(server.home.find_blobs("collections/*/encoders/*")) <= before)
+    for seconds in (0.02, 0.05, 0.1, 0.2, None):
+        collection.put_many(new_item(n, {"title": f"{['red hat', 'blue coat'][n % 2]} {n % 5}"}) for n in range(12))
+        jobs = collection.signals.add("topics"), collection.taggers.cluster(2)
+        if seconds:
+            time.sleep(seconds)
+        else:  # These have their turn after the others.
+            for job in jobs:
+                client.wait(job)
+        client.delete_collection(name)
+    eventually(lambda: set(server.home.find_blobs("collections/*/encoders/*")) <= before, seconds=20)

@@ -6,6 +6,7 @@ import pytest
 
 from crosslens.errors import UnavailableError
 from crosslens.wiring.storage.blobs import content_key, open_blobs
+from crosslens.wiring.storage.disposal import DELETED, DOUBTFUL, disposable_key, write_unless_deleted
 from tests.clusters import servers
 
 
@@ -70,6 +71,14 @@ def test_neither_writing_nor_deleting_fails_when_they_meet(tmp_path):
                 each.result()
     blobs.delete_under("top/a")
     assert blobs.folders_under("top") == []
+
+
+@pytest.mark.parametrize(("mark", "kept"), [(None, b"1"), (DOUBTFUL, b"1"), (DELETED, None)])
+def test_late_blob_goes_only_if_its_collection_is_known_to_be_deleted(blobs, mark, kept):
+    if mark:
+        blobs.write(disposable_key("c"), mark)
+    write_unless_deleted(blobs, "c", key := content_key("c", "passages", "abc"), b"1")
+    assert blobs.read(key) == kept
 
 
 def test_wrong_credentials_are_named(s3, monkeypatch):
