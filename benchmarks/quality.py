@@ -1,11 +1,12 @@
 """Ranking quality on the judged sets, through the public API."""
 
+import csv
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
 
 from benchmarks.catalogue_queries import brand, brand_and_type, model_numbers, sampled, title
-from crosslens.client import Client, CollectionClient
+from crosslens.client import Client, CollectionClient, new_item
 from crosslens.signals.defaults import DEFAULT_SIGNALS
 from crosslens.v1.search_pb2 import Hit
 from crosslens_cli.evaluation.judged.folder import read_folder
@@ -18,6 +19,8 @@ from crosslens_cli.evaluation.searching import for_each, search
 from tests.product import Home, Server
 
 ABSENT = Path(__file__).with_name("absent_queries.txt")
+TITLES = ("poster", "calendar", "Anna", "Lisbon")
+SUBJECTS = ("beach", "buses", "dinosaurs", "elephants", "flowers", "food", "horses", "mountains")
 
 
 def measure(data: Path, scratch: Path) -> None:
@@ -27,6 +30,7 @@ def measure(data: Path, scratch: Path) -> None:
         absent_things("photos", photos)
         by_example(client, data / "scenes", "map")
         by_example(client, data / "categories", "precision@20")
+        titles_and_pictures(client, data / "categories")
         products = colours(client, data / "products")
         names_and_numbers(products, data / "products/catalogue.csv")
         exact_titles(products, data / "products/catalogue.csv")
@@ -44,6 +48,19 @@ def by_example(client: Client, folder: Path, name: str) -> None:
     queries = read_folder(folder)
     found = hits(ingested(client, folder / "items.csv"), queries, DEPTH)
     print(f"{folder.name} {name}: {score(name, queries, ids(found)):.4f}")
+
+
+def titles_and_pictures(client: Client, folder: Path) -> None:
+    """Queries such as "horses poster", of which the picture shows one word and the title has the other."""
+    with (folder / "labels.csv").open() as file:
+        facts = {row["id"]: (row["label"], TITLES[n % len(TITLES)]) for n, row in enumerate(csv.DictReader(file))}
+    collection = client.collection("titled")
+    collection.put_many(new_item(n, {"title": f"{facts[n][1]} {n}"}, folder / f"images/{n}.jpg") for n in facts)
+    wanted = [(subject, title) for subject in SUBJECTS for title in TITLES]
+    found = ids(hits(collection, [Query("", " ".join(each)) for each in wanted], 100, confident_only=True))
+    right = sum(facts[item] == each for each, items in zip(wanted, found, strict=True) for item in items)
+    recall, precision = right / sum(each in wanted for each in facts.values()), right / sum(map(len, found))
+    print(f"categories, confident hits for a subject and a title: recall {recall:.3f}, precision {precision:.3f}")
 
 
 def colours(client: Client, folder: Path) -> CollectionClient:

@@ -218,3 +218,15 @@ def test_composed_query_is_confident_only_of_what_fits_every_clause(collection):
     assert ids(collection.search("blue", image=photo("cat"), confident_only=True))[0] == "2-"
     assert collection.search("blue", image=photo("cat"), count=True).total <= 2
     assert collection.search("print", clauses=[Clause(text="blue", weight=-0.01)], count=True).total == 11
+
+
+def test_hit_is_confident_if_its_picture_shows_the_words_that_its_title_lacks(collection):
+    titles = {"cat": "Tabby poster", "rocket": "Launch poster", "horse": "Field poster", "coffee": "Morning print"}
+    collection.put_many(new_item(name, {"title": title}, photo(name)) for name, title in titles.items())
+    collection.put(new_item("other", {"title": "Tabby jigsaw"}, photo("cat")))
+    assert [hit.id for hit in collection.search("cat poster").hits if hit.confident] == ["cat"]
+    assert ids(collection.search("cat poster", order_by="title")) == ["cat"]
+    assert collection.search("cat poster", filter='title:"Tabby poster"', count=True).total == 1
+    for absent in ("dog poster", "unicorn poster", '"cat poster"'):
+        assert collection.search(absent, count=True).total == 0
+    assert collection.search("cat poster", clauses=[Clause(text="tabby", weight=-0.5)], count=True).total == 0

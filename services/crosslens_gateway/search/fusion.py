@@ -1,10 +1,11 @@
 """Joins the candidates' scores: each signal on the common scale, then a weighted sum over signals and clauses."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crosslens.internal.v1.ranking_pb2 import Column, RankResponse
 from crosslens.pieces import Kind, piece_of
@@ -34,11 +35,8 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
     positive = query.positive_weight
     shares: dict[str, Scores] = defaultdict(lambda: np.zeros(len(items)))
     own, matched = defaultdict(list), []
-    pieces, wanted, unwanted = np.full(len(items), -1), np.zeros(len(items), bool), np.zeros(len(items), bool)
-    claims = np.full(len(items), -np.inf)
-    plausible = {
-        n: np.zeros(len(items), bool) for n, each in enumerate(query.clauses) if each.weight >= _TELLING * positive
-    }
+    pieces, claims, unwanted = np.full(len(items), -1), np.full(len(items), -np.inf), np.zeros(len(items), bool)
+    telling = {n: list[Scaled]() for n, each in enumerate(query.clauses) if each.weight >= _TELLING * positive}
     in_use = signals_in_use(query.settings)
     for name, number, strength, scaled in _scaled(query, candidates):
         clause = query.clauses[number]
@@ -49,9 +47,8 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
             continue
         own[name].append(scaled.own)
         matched.append(scaled.words)
-        if number in plausible and weight and strength >= _STRONG:
-            wanted |= scaled.confident
-            plausible[number] |= scaled.confident | scaled.plausible
+        if number in telling and weight and strength >= _STRONG:
+            telling[number].append(scaled)
         claim = _claim(in_use[name], scaled)
         pieces, claims = np.where(claim > claims, scaled.pieces, pieces), np.maximum(claim, claims)
     for probe, column in zip(query.probes, candidates.columns, strict=True):
@@ -61,17 +58,34 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
 
     fused = sum(shares.values(), np.zeros(len(items))).round(5).tolist()
     signals = {name: np.mean(scores, axis=0, dtype=float).round(5).tolist() for name, scores in own.items()}
-    shown, confident = pieces.tolist(), np.all([wanted, ~unwanted, *plausible.values()], axis=0).tolist()
+    shown, (confident, lacking) = pieces.tolist(), _verdicts([*telling.values()], ~unwanted)
     ranked = [
         Ranked(item, fused[n], {name: scores[n] for name, scores in signals.items()}, shown[n], confident[n])
         for n, item in enumerate(items)
     ]
+    for n, text in lacking.items():
+        ranked[n].lacking = text
     for each in ranked if query.request.relevant else ():
         each.confident |= each.id in query.request.relevant
     for n, each in enumerate(ranked if query.request.explain else ()):
         words = dict.fromkeys(word for words_of in matched for word in words_of(n))
         each.explanation = Explanation(shares={name: round(share[n], 5) for name, share in shares.items()}, words=words)
     return best_first(ranked)
+
+
+def _verdicts(clauses: Sequence[Sequence[Scaled]], allowed: NDArray[np.bool_]) -> tuple[list[bool], dict[int, str]]:
+    """Which candidates are confident under some clause and plausible under the rest, and what some others lack."""
+    sure, plausible, in_part = np.zeros((3, len(clauses), len(allowed)), bool)
+    for n, signals in enumerate(clauses):
+        for each in signals:
+            sure[n] |= each.confident
+            plausible[n] |= each.confident | each.plausible
+            in_part[n] |= each.shows_part
+    confident, lacking = allowed & sure.any(axis=0) & plausible.all(axis=0), dict[int, str]()
+    for n, signals in enumerate(clauses):
+        doubted = np.flatnonzero(allowed & ~confident & in_part[n] & np.delete(plausible, n, axis=0).all(axis=0))
+        lacking |= {m: words for each in signals for m in doubted.tolist() if (words := each.lacking(m))}
+    return confident.tolist(), lacking
 
 
 def _scaled(query: Query, candidates: RankResponse) -> Iterator[tuple[str, int, float, Scaled]]:

@@ -13,6 +13,7 @@ from crosslens.v1.search_pb2 import Hit, Part
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import Blobs, content_key
 from crosslens_gateway.pictures import expect_request
+from crosslens_gateway.search.lists.lacking_words import settle
 from crosslens_gateway.search.lists.pages import Listing
 from crosslens_gateway.search.lists.ranked import Ranked, read_records
 from crosslens_gateway.search.lists.word_boxes import word_boxes
@@ -23,6 +24,7 @@ _SOUND_SECONDS = 5
 def hits_of(context: Context, listing: Listing, ranked: Sequence[Ranked]) -> Iterator[Hit]:
     query = listing.results.query
     records = read_records(context.peers, query.settings.id, ranked)
+    settle(context.peers, query, ranked)
     boxes = {}
     with suppress(UnavailableError):  # The hits are the same without them.
         boxes = word_boxes(context.peers, query, ranked)

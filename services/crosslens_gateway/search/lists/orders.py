@@ -8,6 +8,7 @@ from crosslens.internal.v1.points_pb2 import BrowseRequest, Probe, SummariseRequ
 from crosslens.internal.v1.ranking_pb2 import RankRequest
 from crosslens.wiring.rpc.peers import Peers
 from crosslens_gateway.search.fusion import fuse
+from crosslens_gateway.search.lists.lacking_words import settle
 from crosslens_gateway.search.lists.ranked import Ranked
 from crosslens_gateway.search.lists.second_passes import rescored
 from crosslens_gateway.search.queries.checks import sort_order
@@ -45,6 +46,7 @@ def as_stored(peers: Peers, query: Query, depth: int) -> Stretch:
 def confident_to(peers: Peers, query: Query, depth: int) -> Stretch:
     """The confident hits among the best `depth`, or all of them if it is plain that there are no more."""
     ranked, whole = by_score(peers, query, depth)
+    settle(peers, query, ranked)
     found = [(place, each) for place, each in enumerate(ranked) if each.confident and each.id not in query.left_out]
     # Each probe brings its best, so one with confident hits still to bring has filled most of its depth with them.
     whole = whole or 2 * len(found) < depth

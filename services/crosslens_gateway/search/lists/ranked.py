@@ -16,6 +16,8 @@ class Ranked:
     signals: dict[str, float] = field(default_factory=dict)
     piece: int = -1
     confident: bool = True
+    lacking: str = ""
+    """Words that would make it confident if its picture showed them."""
     explanation: Explanation | None = None
     grouped: list[str] = field(default_factory=list)
 

@@ -6,6 +6,7 @@ from crosslens.inference.models import is_default
 from crosslens.signals.signal import Medium
 
 USUAL_HUBNESS = 0.07
+_PER_WORD, _MOST_WORDS = 0.005, 6
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,9 @@ _UNRELATED = {
 
 def unrelated(model: str, one: Medium, other: Medium) -> Unrelated | None:
     return _UNRELATED[frozenset({one, other})] if is_default(model) else None
+
+
+def bar_for_pictures(text: str) -> float:
+    """The cosine above which a picture shows the text. A longer text comes closer to some picture by chance."""
+    words = sum(len(word) > 2 for word in text.split())
+    return _UNRELATED[frozenset({"picture", "text"})].beyond + _PER_WORD * min(max(words - 1, 0), _MOST_WORDS)

@@ -45,6 +45,10 @@ class Scaled:
     """Whether it is near enough to stay confident through another clause."""
     words: Callable[[int], list[str]] = lambda _: []
     """The words that a candidate matched."""
+    lacking: Callable[[int], str] = lambda _: ""
+    """The words that a candidate lacks, if it has the others and a picture could make up for these."""
+    shows_part: NDArray[np.bool_] | bool = False
+    """Whether its picture is near enough to show a part of the text."""
 
 
 @dataclass(frozen=True)

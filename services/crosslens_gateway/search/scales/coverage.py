@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crosslens.internal.v1.text_pb2 import QueryWords
 from crosslens.tensors import Sparse, unpack
@@ -13,6 +14,8 @@ from crosslens_gateway.search.scales import Evidence, Scaled, Scores, Seen
 _EXACT, _PHRASE = 40, 10
 _COMPARED = 10
 _CONFIDENT_COVERAGE = 0.7
+_MOST_SHARED = 4
+"""The most words that a text and a picture may share between them. Each way to share them costs a run of the model."""
 
 
 class Coverage:
@@ -49,6 +52,7 @@ class Coverage:
             found.pieces,
             confident | (exact > 0),
             words=partial(_matched, query, strengths),
+            lacking=partial(_lacking, clause, has, phrase),
         )
 
 
@@ -56,6 +60,14 @@ def _blindness(coverage: Scores, seen: Scores) -> float:
     covering = seen[coverage >= coverage.max()]
     count = min(_COMPARED, len(covering))
     return float(np.sort(seen)[-count:].mean() - np.sort(covering)[-count:].mean())
+
+
+def _lacking(clause: Described, has: Scores, phrase: NDArray[np.bool_], candidate: int) -> str:
+    words = clause.words.words
+    if not clause.text or len(words) > _MOST_SHARED or (clause.words.phrase and not phrase[candidate]):
+        return ""
+    lacked = [word.text for n, word in enumerate(words) if not has[n, candidate]]
+    return " ".join(lacked) if len(lacked) < len(words) else ""
 
 
 def _matched(query: QueryWords, strengths: dict[int, Scores], candidate: int) -> list[str]:

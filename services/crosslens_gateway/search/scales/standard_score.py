@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from crosslens.inference.models import is_default
 from crosslens_gateway.search.queries.clauses import Described
-from crosslens_gateway.search.queries.cosines import USUAL_HUBNESS, unrelated
+from crosslens_gateway.search.queries.cosines import USUAL_HUBNESS, bar_for_pictures, unrelated
 from crosslens_gateway.search.scales import Evidence, Scaled, Scores, Seen
 
 _LEAST_DEVIATION = 0.01
@@ -17,10 +19,9 @@ _TEXT_TO_TEXT = 0.5
 _CORRECTION = 0.5
 """The share of a picture's closeness to queries in general that is taken off its closeness to this one."""
 
-_CONFIDENT_PER_WORD, _MOST_WORDS = 0.005, 6
-"""A longer text comes closer to some picture by chance."""
 _NEAR_THE_PEAK = 0.025
 """Where some pictures show all of "black shirt", those that show only a shirt are about this far behind."""
+_PART_OF_THE_PEAK, _LEAST_PEAK = 0.5, 0.08
 _PLAUSIBLE = 1.5
 _CONFIDENT_DEVIATIONS = 3.5
 """For a model whose cosines are not known."""
@@ -38,7 +39,14 @@ class StandardScore:
             z > _CONFIDENT_DEVIATIONS if bar is None else s > bar for z, s, bar in zip(standard, own, bars, strict=True)
         ]
         common = _or_zero(standard[best])
-        return Scaled(common, _or_zero(own[best]), pieces[best], np.any(confident, axis=0), common > _PLAUSIBLE)
+        return Scaled(
+            common,
+            _or_zero(own[best]),
+            pieces[best],
+            np.any(confident, axis=0),
+            common > _PLAUSIBLE,
+            shows_part=np.any([_shows_part(model, clause, each) for each in evidence], axis=0),
+        )
 
 
 def _standardise(model: str, evidence: Evidence) -> Scores:
@@ -70,9 +78,14 @@ def _bar(model: str, clause: Described, evidence: Evidence) -> float | None:
         return None
     if query == stored:  # Where all items are alike, as product shots are, it takes more.
         return max(usual.beyond, (1 + _spread(model, evidence)[0]) / 2)
-    words = sum(len(word) > 2 for word in clause.text.split())
-    bar = usual.beyond + _CONFIDENT_PER_WORD * min(max(words - 1, 0), _MOST_WORDS)
-    return max(bar, evidence.peak - _NEAR_THE_PEAK)
+    return max(bar_for_pictures(clause.text), evidence.peak - _NEAR_THE_PEAK)
+
+
+def _shows_part(model: str, clause: Described, evidence: Evidence) -> NDArray[np.bool_]:
+    """A word that no picture shows, such as a name, lowers every cosine. The nearest pictures may show the rest."""
+    of_pictures = is_default(model) and evidence.probe.stored.vector.medium == "picture"
+    lowered = of_pictures and evidence.peak < bar_for_pictures(clause.text) + _NEAR_THE_PEAK
+    return evidence.scores > (_PART_OF_THE_PEAK * max(evidence.peak, _LEAST_PEAK) if lowered else np.inf)
 
 
 def _or_zero(scores: Scores) -> Scores:

@@ -2,7 +2,9 @@
 
 import json
 import threading
+from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -43,10 +45,29 @@ class TransformersImageTower(_Tower):
         self._mean, self._deviation = (
             255 * torch.tensor(settings[key], device=self._device) for key in ("image_mean", "image_std")
         )
+        self._waiting, self._turn = deque[tuple[Pixels, Future[Vectors]]](), threading.Lock()
 
     def embed(self, pixels: Sequence[Pixels]) -> Vectors:
-        with torch.inference_mode():
-            return self._stack([self._run(some) for some in batched(pixels, BATCH)])
+        """Threads bring one picture each, and a GPU takes a batch as fast. So those that wait share the next run."""
+        rows = [Future[Vectors]() for _ in pixels]
+        self._waiting.extend(list(zip(pixels, rows, strict=True)))
+        for row in rows:
+            with self._turn:
+                while not row.done():
+                    self._run_waiting()
+        return np.array([row.result() for row in rows], np.float32).reshape(-1, self._dimensions)
+
+    def _run_waiting(self) -> None:
+        pixels, rows = zip(*(self._waiting.popleft() for _ in range(min(BATCH, len(self._waiting)))), strict=True)
+        try:
+            with torch.inference_mode():
+                vectors = self._stack([self._run(pixels)])
+        except Exception as error:
+            for row in rows:
+                row.set_exception(error)
+        else:
+            for row, vector in zip(rows, vectors, strict=True):
+                row.set_result(vector)
 
     def _run(self, pixels: Sequence[Pixels]) -> Any:
         values = (torch.from_numpy(np.stack(pixels)).to(self._device) - self._mean) / self._deviation
