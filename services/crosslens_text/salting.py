@@ -6,7 +6,7 @@ from crosslens.internal.v1.text_pb2 import QueryWords
 
 
 def salted(index: int, salt: bytes) -> int:
-    return int.from_bytes(blake2s(index.to_bytes(4), digest_size=4, key=salt).digest())
+    return int.from_bytes(blake2s(index.to_bytes(4), digest_size=4, key=salt).digest()) if salt else index
 
 
 def salted_words(query: QueryWords, salt: bytes) -> QueryWords:

@@ -8,7 +8,7 @@ from grpc import ServicerContext
 from crosslens.errors import InvalidArgumentError, UnreadableFileError
 from crosslens.internal.v1 import text_pb2 as messages
 from crosslens.internal.v1.ledger_pb2 import FindClosestWordsRequest, ReadRecordsRequest
-from crosslens.internal.v1.points_pb2 import NearestRequest, Probe
+from crosslens.internal.v1.points_pb2 import NearestRequest, Probe, Selection
 from crosslens.internal.v1.records_pb2 import (
     Batch,
     BatchItem,
@@ -48,8 +48,8 @@ class TextServicer(TextServiceServicer):
         self, request: messages.ExtractTextRequest, context: ServicerContext
     ) -> messages.ExtractTextResponse:
         text, settings, tuning = request.text, request.settings, request.settings.tuning
-        closest = partial(self._closest, settings)
-        mended = corrected(text, analyser_for(tuning.language), closest) if request.typed else ""
+        closest = partial(self._closest, settings, request.base_filter)
+        mended = corrected(text, analyser_for(tuning.language), closest) if request.typed and not request.mended else ""
         words = typed_words(text, mended, tuning) if request.typed else title_words(text, tuning)
         response = messages.ExtractTextResponse(corrected_text=mended, words=salted_words(words, settings.salt))
         of_sparse = [stored.vector.extraction for stored in stored_vectors(settings) if stored.vector.sparse]
@@ -97,15 +97,16 @@ class TextServicer(TextServiceServicer):
         words = [salted_words(title_words(text, request.tuning), request.salt) for text in request.texts]
         return messages.AnalyseTextsResponse(words=words)
 
-    def _closest(self, settings: CollectionSettings, words: Sequence[str]) -> Mapping[str, str]:
+    def _closest(self, settings: CollectionSettings, base_filter: str, words: Sequence[str]) -> Mapping[str, str]:
         closest = self._ledger.FindClosestWords(FindClosestWordsRequest(settings=settings, words=words)).closest
-        if not settings.salt:
+        if not (settings.salt or base_filter.strip()):
             return closest
-        return {word: other for word, other in closest.items() if self._may_be_seen(settings, other)}
+        return {word: other for word, other in closest.items() if self._may_be_seen(settings, base_filter, other)}
 
-    def _may_be_seen(self, settings: CollectionSettings, word: str) -> bool:
-        """The vocabulary has the words of hidden fields too, and a correction must not tell of them."""
+    def _may_be_seen(self, settings: CollectionSettings, base_filter: str, word: str) -> bool:
+        """The vocabulary has the words of hidden fields and items too, and a correction must not tell of them."""
         term = pack(sparse({salted(analyser_for(settings.tuning.language).word(word), settings.salt): 1}))
         probes = [Probe(vector=each.name, query=term) for each in stored_vectors(settings) if each.vector.idf]
-        found = self._points.Nearest(NearestRequest(settings=settings, probes=probes, limit=1))
+        selection = Selection(base_filter=base_filter)
+        found = self._points.Nearest(NearestRequest(settings=settings, probes=probes, limit=1, selection=selection))
         return any(each.items for each in found.matches)

@@ -149,3 +149,10 @@ def test_near_words_and_meant_punctuation_are_told_apart(client, name):
         titles[1],
         titles[4],
     ]
+
+
+def test_typing_mistake_is_mended_only_with_the_words_of_items_that_pass_the_base_filter(collection):
+    shop = filled(collection)
+    assert shop.search("zorblux", base_filter="shown:true").corrected_text == "zorblax"
+    assert shop.search("zorblux", filter="shown:false").corrected_text == "zorblax"
+    assert shop.search("zorblux", base_filter="shown:false").corrected_text == ""

@@ -42,6 +42,6 @@ def settle(peers: Peers, query: Query, hits: Iterable[Ranked]) -> None:
 @cached(LRUCache(1024), key=lambda _, settings, words: (settings.id, settings.model, words), lock=threading.Lock())
 def _embedding(peers: Peers, settings: CollectionSettings, words: str) -> Tensor:
     """Many queries leave the same word or two, such as a colour."""
-    found = peers.text.ExtractText(ExtractTextRequest(text=words, settings=settings, typed=True))
+    found = peers.text.ExtractText(ExtractTextRequest(text=words, settings=settings, typed=True, mended=True))
     embedding: Tensor = found.features.named[TEXT_EMBEDDING.name]
     return embedding

@@ -53,7 +53,9 @@ class ClauseDescriber:
     def __init__(self, peers: Peers) -> None:
         self._peers, self._pool = peers, ThreadPoolExecutor(32, thread_name_prefix="clauses")
 
-    def __call__(self, settings: CollectionSettings, given: Mapping[str, Clause], lacks: Omissions) -> list[Described]:
+    def __call__(
+        self, settings: CollectionSettings, given: Mapping[str, Clause], base_filter: str, lacks: Omissions
+    ) -> list[Described]:
         """Clauses whose service is down are left out."""
         entries, sounds = [], list[Described]()
         for name, clause in given.items():
@@ -65,7 +67,7 @@ class ClauseDescriber:
             if clause.item and not clause.HasField("box"):
                 return self._describe_item(settings, name, clause, lacks)
             with lacks.allow(_takers(settings, clause), name):
-                return self._describe(settings, name, clause)
+                return self._describe(settings, name, clause, base_filter)
             return None
 
         futures = [self._pool.submit(copy_context().run, partial(describe, *entry)) for entry in entries[1:]]
@@ -98,11 +100,12 @@ class ClauseDescriber:
             )
         return parts
 
-    def _describe(self, settings: CollectionSettings, field: str, clause: Clause) -> Described:
+    def _describe(self, settings: CollectionSettings, field: str, clause: Clause, base_filter: str) -> Described:
         if clause.vector.values:
             return Described(weight_of(clause), _given(settings, field, clause.vector))
         if clause.text:
-            text = self._peers.text.ExtractText(ExtractTextRequest(text=clause.text, settings=settings, typed=True))
+            typed = ExtractTextRequest(text=clause.text, settings=settings, typed=True, base_filter=base_filter)
+            text = self._peers.text.ExtractText(typed)
             return Described(weight_of(clause), text.features, Tensors(), text.words, clause.text, text.corrected_text)
         able = those(settings, lambda signal: signal.takes_colours) if clause.colour else settings
         try:

@@ -57,7 +57,7 @@ class QueryBuilder:
             self._peers.points.CheckFields(CheckFieldsRequest(settings=settings, named_in=named))
         feedback = feedback_probes(self._peers, request, settings, whole)
         asked_by = {clause.item for clause in given.values() if clause.item}.difference(request.relevant)
-        clauses = self._describe(settings, given, lacks := Omissions())
+        clauses = self._describe(settings, given, request.base_filter, lacks := Omissions())
         vectors = self._encode(settings, clauses, lacks)
         if lacks and not any(clause.weight > 0 and each.named for clause, each in zip(clauses, vectors, strict=True)):
             raise UnavailableError(f"no signal can score this query, since {lacks[0].reason}")

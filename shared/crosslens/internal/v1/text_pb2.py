@@ -26,33 +26,33 @@ from crosslens.internal.v1 import records_pb2 as crosslens_dot_internal_dot_v1_d
 from crosslens.v1 import collections_pb2 as crosslens_dot_v1_dot_collections__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n crosslens/internal/v1/text.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x1e\x63rosslens/v1/collections.proto\"n\n\x12\x45xtractTextRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12;\n\x08settings\x18\x02 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\r\n\x05typed\x18\x03 \x01(\x08\"\x91\x01\n\x13\x45xtractTextResponse\x12\x30\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\x12\x30\n\x05words\x18\x02 \x01(\x0b\x32!.crosslens.internal.v1.QueryWords\x12\x16\n\x0e\x63orrected_text\x18\x03 \x01(\t\"1\n\x11\x45mbedTextsRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\r\n\x05texts\x18\x02 \x03(\t\"Z\n\rListenRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"P\n\x0eListenResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x30\n\x08\x66\x65\x61tures\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\"X\n\x13\x41nalyseTextsRequest\x12$\n\x06tuning\x18\x01 \x01(\x0b\x32\x14.crosslens.v1.Tuning\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x0c\n\x04salt\x18\x03 \x01(\x0c\"H\n\x14\x41nalyseTextsResponse\x12\x30\n\x05words\x18\x01 \x03(\x0b\x32!.crosslens.internal.v1.QueryWords\"\x8c\x02\n\nQueryWords\x12\x35\n\x05words\x18\x01 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Word\x12\x35\n\x05\x65xact\x18\x02 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Form\x12\x0e\n\x06phrase\x18\x03 \x03(\r\x1a\x33\n\x04\x46orm\x12\r\n\x05index\x18\x01 \x01(\r\x12\x0e\n\x06weight\x18\x02 \x01(\x02\x12\x0c\n\x04text\x18\x03 \x01(\t\x1aK\n\x04Word\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x35\n\x05\x66orms\x18\x02 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Form2\xf6\x03\n\x0bTextService\x12\x64\n\x0b\x45xtractText\x12).crosslens.internal.v1.ExtractTextRequest\x1a*.crosslens.internal.v1.ExtractTextResponse\x12j\n\rDescribeTexts\x12+.crosslens.internal.v1.DescribeItemsRequest\x1a,.crosslens.internal.v1.DescribeItemsResponse\x12U\n\nEmbedTexts\x12(.crosslens.internal.v1.EmbedTextsRequest\x1a\x1d.crosslens.internal.v1.Tensor\x12U\n\x06Listen\x12$.crosslens.internal.v1.ListenRequest\x1a%.crosslens.internal.v1.ListenResponse\x12g\n\x0c\x41nalyseTexts\x12*.crosslens.internal.v1.AnalyseTextsRequest\x1a+.crosslens.internal.v1.AnalyseTextsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n crosslens/internal/v1/text.proto\x12\x15\x63rosslens.internal.v1\x1a#crosslens/internal/v1/records.proto\x1a\x1e\x63rosslens/v1/collections.proto\"\x93\x01\n\x12\x45xtractTextRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12;\n\x08settings\x18\x02 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\r\n\x05typed\x18\x03 \x01(\x08\x12\x13\n\x0b\x62\x61se_filter\x18\x04 \x01(\t\x12\x0e\n\x06mended\x18\x05 \x01(\x08\"\x91\x01\n\x13\x45xtractTextResponse\x12\x30\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\x12\x30\n\x05words\x18\x02 \x01(\x0b\x32!.crosslens.internal.v1.QueryWords\x12\x16\n\x0e\x63orrected_text\x18\x03 \x01(\t\"1\n\x11\x45mbedTextsRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\r\n\x05texts\x18\x02 \x03(\t\"Z\n\rListenRequest\x12;\n\x08settings\x18\x01 \x01(\x0b\x32).crosslens.internal.v1.CollectionSettings\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"P\n\x0eListenResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x30\n\x08\x66\x65\x61tures\x18\x02 \x01(\x0b\x32\x1e.crosslens.internal.v1.Tensors\"X\n\x13\x41nalyseTextsRequest\x12$\n\x06tuning\x18\x01 \x01(\x0b\x32\x14.crosslens.v1.Tuning\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x0c\n\x04salt\x18\x03 \x01(\x0c\"H\n\x14\x41nalyseTextsResponse\x12\x30\n\x05words\x18\x01 \x03(\x0b\x32!.crosslens.internal.v1.QueryWords\"\x8c\x02\n\nQueryWords\x12\x35\n\x05words\x18\x01 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Word\x12\x35\n\x05\x65xact\x18\x02 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Form\x12\x0e\n\x06phrase\x18\x03 \x03(\r\x1a\x33\n\x04\x46orm\x12\r\n\x05index\x18\x01 \x01(\r\x12\x0e\n\x06weight\x18\x02 \x01(\x02\x12\x0c\n\x04text\x18\x03 \x01(\t\x1aK\n\x04Word\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x35\n\x05\x66orms\x18\x02 \x03(\x0b\x32&.crosslens.internal.v1.QueryWords.Form2\xf6\x03\n\x0bTextService\x12\x64\n\x0b\x45xtractText\x12).crosslens.internal.v1.ExtractTextRequest\x1a*.crosslens.internal.v1.ExtractTextResponse\x12j\n\rDescribeTexts\x12+.crosslens.internal.v1.DescribeItemsRequest\x1a,.crosslens.internal.v1.DescribeItemsResponse\x12U\n\nEmbedTexts\x12(.crosslens.internal.v1.EmbedTextsRequest\x1a\x1d.crosslens.internal.v1.Tensor\x12U\n\x06Listen\x12$.crosslens.internal.v1.ListenRequest\x1a%.crosslens.internal.v1.ListenResponse\x12g\n\x0c\x41nalyseTexts\x12*.crosslens.internal.v1.AnalyseTextsRequest\x1a+.crosslens.internal.v1.AnalyseTextsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'crosslens.internal.v1.text_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_EXTRACTTEXTREQUEST']._serialized_start=128
-  _globals['_EXTRACTTEXTREQUEST']._serialized_end=238
-  _globals['_EXTRACTTEXTRESPONSE']._serialized_start=241
-  _globals['_EXTRACTTEXTRESPONSE']._serialized_end=386
-  _globals['_EMBEDTEXTSREQUEST']._serialized_start=388
-  _globals['_EMBEDTEXTSREQUEST']._serialized_end=437
-  _globals['_LISTENREQUEST']._serialized_start=439
-  _globals['_LISTENREQUEST']._serialized_end=529
-  _globals['_LISTENRESPONSE']._serialized_start=531
-  _globals['_LISTENRESPONSE']._serialized_end=611
-  _globals['_ANALYSETEXTSREQUEST']._serialized_start=613
-  _globals['_ANALYSETEXTSREQUEST']._serialized_end=701
-  _globals['_ANALYSETEXTSRESPONSE']._serialized_start=703
-  _globals['_ANALYSETEXTSRESPONSE']._serialized_end=775
-  _globals['_QUERYWORDS']._serialized_start=778
-  _globals['_QUERYWORDS']._serialized_end=1046
-  _globals['_QUERYWORDS_FORM']._serialized_start=918
-  _globals['_QUERYWORDS_FORM']._serialized_end=969
-  _globals['_QUERYWORDS_WORD']._serialized_start=971
-  _globals['_QUERYWORDS_WORD']._serialized_end=1046
-  _globals['_TEXTSERVICE']._serialized_start=1049
-  _globals['_TEXTSERVICE']._serialized_end=1551
+  _globals['_EXTRACTTEXTREQUEST']._serialized_start=129
+  _globals['_EXTRACTTEXTREQUEST']._serialized_end=276
+  _globals['_EXTRACTTEXTRESPONSE']._serialized_start=279
+  _globals['_EXTRACTTEXTRESPONSE']._serialized_end=424
+  _globals['_EMBEDTEXTSREQUEST']._serialized_start=426
+  _globals['_EMBEDTEXTSREQUEST']._serialized_end=475
+  _globals['_LISTENREQUEST']._serialized_start=477
+  _globals['_LISTENREQUEST']._serialized_end=567
+  _globals['_LISTENRESPONSE']._serialized_start=569
+  _globals['_LISTENRESPONSE']._serialized_end=649
+  _globals['_ANALYSETEXTSREQUEST']._serialized_start=651
+  _globals['_ANALYSETEXTSREQUEST']._serialized_end=739
+  _globals['_ANALYSETEXTSRESPONSE']._serialized_start=741
+  _globals['_ANALYSETEXTSRESPONSE']._serialized_end=813
+  _globals['_QUERYWORDS']._serialized_start=816
+  _globals['_QUERYWORDS']._serialized_end=1084
+  _globals['_QUERYWORDS_FORM']._serialized_start=956
+  _globals['_QUERYWORDS_FORM']._serialized_end=1007
+  _globals['_QUERYWORDS_WORD']._serialized_start=1009
+  _globals['_QUERYWORDS_WORD']._serialized_end=1084
+  _globals['_TEXTSERVICE']._serialized_start=1087
+  _globals['_TEXTSERVICE']._serialized_end=1589
 # @@protoc_insertion_point(module_scope)

@@ -29,12 +29,18 @@ class ExtractTextRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     TYPED_FIELD_NUMBER: _builtins.int
+    BASE_FILTER_FIELD_NUMBER: _builtins.int
+    MENDED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The text."""
     typed: _builtins.bool
     """Whether a person typed it, so that it may have mistakes, phrases and synonyms. Otherwise it is an item's title,
     which is wanted only for the sparse vectors.
     """
+    base_filter: _builtins.str
+    """Typing mistakes are mended only with the words of items that pass this filter."""
+    mended: _builtins.bool
+    """Whether they have been mended already, as far as they may be."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings, narrowed to the signals in use."""
@@ -45,10 +51,12 @@ class ExtractTextRequest(_message.Message):
         text: _builtins.str = ...,
         settings: _records_pb2.CollectionSettings | None = ...,
         typed: _builtins.bool = ...,
+        base_filter: _builtins.str = ...,
+        mended: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings", "text", b"text", "typed", b"typed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_filter", b"base_filter", "mended", b"mended", "settings", b"settings", "text", b"text", "typed", b"typed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
