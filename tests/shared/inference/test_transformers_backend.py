@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -29,6 +31,19 @@ def test_clip_in_a_folder_agrees_with_its_own_processors(tiny_clip, tmp_path):
     assert find_model(model.name) == model
     np.testing.assert_allclose(load_image_tower(model).embed(pixels), expected.image_embeds, atol=5e-3)
     np.testing.assert_allclose(load_text_tower(model).embed(texts), expected.text_embeds, atol=5e-3)
+
+
+def test_pictures_that_share_a_run_each_get_their_own_vector(tiny_clip, tmp_path):
+    tower = load_image_tower(find_model(str(tmp_path)))
+    pixels = [np.full((32, 32, 3), (n, 255 - 3 * n, 2 * n), np.uint8) for n in range(80)]
+    alone = np.concatenate([tower.embed([each]) for each in pixels])
+    with ThreadPoolExecutor(8) as threads:
+        together = np.concatenate(list(threads.map(lambda each: tower.embed([each]), pixels)))
+    np.testing.assert_allclose(together, alone, atol=2e-3)
+    np.testing.assert_allclose(tower.embed(pixels), alone, atol=2e-3)
+    with pytest.raises(ValueError, match="size"):
+        tower.embed([np.zeros((8, 8, 3), np.uint8)])
+    assert tower.embed([]).shape == (0, 16)
 
 
 def test_new_weights_in_a_folder_change_the_fingerprint(tiny_clip, tmp_path):
