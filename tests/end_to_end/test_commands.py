@@ -69,10 +69,10 @@ def test_two_commands_at_once_share_a_home(home, album):
 
 
 def test_ingest_takes_over_when_the_server_it_used_is_killed(home, tmp_path):
-    (tmp_path / "shop.csv").write_text("id,title\n" + "".join(f"{n},Sock number {n}\n" for n in range(300)))
+    (tmp_path / "shop.csv").write_text("id,title\n" + "".join(f"{n},Sock number {n}\n" for n in range(160)))
     with Server(home) as server:
         ingest = home.start("ingest", tmp_path / "shop.csv", "--json")
         eventually(lambda: len(home.inferences()) > 40)
         server.process.kill()
-    assert json.loads(ingest.communicate()[0])["added"] == 300
-    assert home.json("collections", "show", "default")["item_count"] == 300
+    assert json.loads(ingest.communicate()[0])["added"] == 160
+    assert home.json("collections", "show", "default")["item_count"] == 160

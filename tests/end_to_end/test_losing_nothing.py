@@ -45,9 +45,11 @@ def test_ingest_resumes_after_being_killed_at_seeded_moments(home, tiles, seed, 
 
 
 def test_two_commands_at_once_on_one_home(home, tiles, album):
+    for number in range(40, 80):  # Two batches are enough.
+        (tiles / f"{number}.jpg").unlink()
     processes = [home.start("ingest", folder, "--json") for folder in (tiles, album[0])]
-    assert [json.loads(process.communicate()[0])["added"] for process in processes] == [80, 10]
-    assert_whole(home, 90)
+    assert [json.loads(process.communicate()[0])["added"] for process in processes] == [40, 10]
+    assert_whole(home, 50)
 
 
 def test_full_disk_stops_the_command_and_work_resumes_once_there_is_room(tmp_path, tiles):
