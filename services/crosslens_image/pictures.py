@@ -12,6 +12,7 @@ from crosslens.priority import give_way
 from crosslens.wiring.children import Children
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.disposal import keep_content
 from crosslens.wiring.storage.feature_cache import FeatureCache, digest_of
 from crosslens.wiring.storage.originals import read_original
 from crosslens_image.decoders.orders import Decoded, Order
@@ -58,9 +59,9 @@ class Examiner:
         give_way()
         self._complete(features, digest, decoded)
         if decoded.thumbnail:
-            blobs.write(content_key(self._collection_id, "thumbnails", digest), decoded.thumbnail)
+            keep_content(blobs, self._collection_id, "thumbnails", digest, decoded.thumbnail)
         if fetched:
-            blobs.write(content_key(self._collection_id, "fetched", digest), fetched, durable=True)
+            keep_content(blobs, self._collection_id, "fetched", digest, fetched)
         return Examined(digest, features, decoded.fields)
 
     def describe(self, picture: StoredFile) -> dict[str, Tensor]:

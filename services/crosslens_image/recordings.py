@@ -13,6 +13,7 @@ from crosslens.internal.v1.records_pb2 import Record
 from crosslens.wiring.children import Children
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.disposal import keep_content
 from crosslens.wiring.storage.feature_cache import digest_of, digest_of_file
 from crosslens.wiring.storage.originals import recording_source
 from crosslens_image.decoders.video_orders import break_in, describe_recording, shots_of
@@ -38,7 +39,7 @@ def read_frames(context: Context, decoders: Children, collection_id: str, record
         record.file.found.CopyFrom(to_struct(fields))
     for start, end, jpeg in decoders.stream(partial(shots_of, source, limits.FRAMES)):
         frame = record.frames.add(start_seconds=start, end_seconds=end, digest=digest_of(jpeg))
-        blobs.write(content_key(collection_id, "thumbnails", frame.digest), jpeg)
+        keep_content(blobs, collection_id, "thumbnails", frame.digest, jpeg)
         yield
     file.digest = _digest(source)
 

@@ -6,11 +6,9 @@ from crosslens.internal.v1.ledger_pb2 import RenewRequest
 from crosslens.wiring.leases import holding
 from crosslens.wiring.pipeline import patiently
 from crosslens.wiring.storage.blobs import CONTENT_KINDS, content_key
-from crosslens.wiring.storage.disposal import disposable_key
 from crosslens_index import applying
-from crosslens_index.ledger import collections, contents
+from crosslens_index.ledger import contents
 from crosslens_index.ledger.work import batches
-from crosslens_index.maintenance.holdings import dispose
 from crosslens_index.state import State
 
 
@@ -22,16 +20,7 @@ def apply(state: State, key: str) -> None:
         with holding(state.context.peers.ledger, RenewRequest(batch=batch.id), state.context.settings.lease_seconds):
             state.database.write_rows(partial(applying.apply, store=state.store, batch=batch))
         state.announce()
-        _dispose_if_deleted(state, batch.settings.id)
         _delete_orphans(state, batch.settings.id)
-
-
-def _dispose_if_deleted(state: State, collection_id: str) -> None:
-    """Workers may have written blobs for a batch after its collection had gone."""
-    with state.database.read() as db:
-        deleted = not collections.exists(db, collection_id)
-    if deleted and state.context.blobs.exists(disposable_key(collection_id)):
-        dispose(state, collection_id)
 
 
 def _delete_orphans(state: State, collection_id: str) -> None:

@@ -10,6 +10,7 @@ from crosslens.signals.defaults import SOUND
 from crosslens.signals.stored import item_extractions
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.disposal import keep_content
 from crosslens.wiring.storage.feature_cache import digest_of
 from crosslens.wiring.storage.originals import name_of, read_original
 from crosslens_text.extractors import Content
@@ -74,6 +75,6 @@ def _passages(context: Context, collection_id: str, item: BatchItem) -> list[str
     passages = split_passages(document.text) or [document.title or name_of(file).strip('"')]
     kept = Passages(texts=passages).SerializeToString()
     file.digest = digest_of(data)
-    context.blobs.write(content_key(collection_id, "passages", file.digest), kept, durable=True)
+    keep_content(context.blobs, collection_id, "passages", file.digest, kept)
     item.record.file.found.CopyFrom(to_struct({"title": document.title} if document.title else {}))
     return passages

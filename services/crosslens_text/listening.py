@@ -17,6 +17,7 @@ from crosslens.tensors import Dense, Descriptors, pack
 from crosslens.wiring.children import Children
 from crosslens.wiring.service import Context
 from crosslens.wiring.storage.blobs import content_key
+from crosslens.wiring.storage.disposal import keep_content
 from crosslens.wiring.storage.feature_cache import FeatureCache, digest_of
 from crosslens.wiring.storage.originals import name_of, read_original, recording_source
 from crosslens_text.audio import Spoken
@@ -47,7 +48,7 @@ class Listener:
         kept = passages.SerializeToString()
         record.transcript = digest_of(kept) if passages.texts else ""
         if record.transcript:
-            blobs.write(content_key(collection_id, "passages", record.transcript), kept, durable=True)
+            keep_content(blobs, collection_id, "passages", record.transcript, kept)
         return passages
 
     def sound(self, collection_id: str, record: Record) -> Tensor:

@@ -35,6 +35,7 @@ from crosslens_text.queries.typos import corrected
 from crosslens_text.salting import salted, salted_words
 
 _PARTS_OF_AN_ITEM = 64
+_CORRECTIONS_TRIED = 8
 
 
 class TextServicer(TextServiceServicer):
@@ -98,10 +99,11 @@ class TextServicer(TextServiceServicer):
         return messages.AnalyseTextsResponse(words=words)
 
     def _closest(self, settings: CollectionSettings, base_filter: str, words: Sequence[str]) -> Mapping[str, str]:
-        closest = self._ledger.FindClosestWords(FindClosestWordsRequest(settings=settings, words=words)).closest
-        if not (settings.salt or base_filter.strip()):
-            return closest
-        return {word: other for word, other in closest.items() if self._may_be_seen(settings, base_filter, other)}
+        limited = settings.salt or base_filter.strip()
+        wanted = FindClosestWordsRequest(settings=settings, words=words, limit=_CORRECTIONS_TRIED if limited else 1)
+        seen = partial(self._may_be_seen, settings, base_filter) if limited else None
+        found = zip(words, self._ledger.FindClosestWords(wanted).near, strict=True)
+        return {word: other for word, near in found if (other := next(filter(seen, near.words), ""))}
 
     def _may_be_seen(self, settings: CollectionSettings, base_filter: str, word: str) -> bool:
         """The vocabulary has the words of hidden fields and items too, and a correction must not tell of them."""

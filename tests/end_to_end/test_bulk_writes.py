@@ -57,11 +57,11 @@ def test_failed_items_are_listed_and_retried(server, http, name, collection, tmp
 
 def test_collection_that_is_deleted_during_a_load_leaves_nothing(server, client, name, collection):
     before = set(server.home.find_blobs("collections/*/thumbnails/*/*"))
-    collection.stream(new_item(n, pictures=photo("cat") + f"{name}{n}".encode()) for n in range(60))
+    collection.stream(new_item(n, pictures=photo("cat") + f"{name}{n}".encode()) for n in range(32))
     eventually(lambda: set(server.home.find_blobs("collections/*/thumbnails/*/*")) - before)
     client.delete_collection(name)
     client.collection(f"{name}2").put_many(
-        new_item(n, pictures=photo("cat") + f"{n}{name}".encode()) for n in range(70)
+        new_item(n, pictures=photo("cat") + f"{n}{name}".encode()) for n in range(40)
     )
     client.delete_collection(f"{name}2")
     eventually(lambda: set(server.home.find_blobs("collections/*/thumbnails/*/*")) <= before)

@@ -117,6 +117,24 @@ def test_check_keeps_blobs_whose_ledger_has_gone(home, album):
     assert len(list(home.folder.glob("blobs/collections/*/thumbnails/*/*"))) == len(home.inferences()) == 10
 
 
+def test_check_removes_what_a_crash_left_of_a_deleted_collection(home):
+    home.run("collections", "create", "shop", "--signals", "words")
+    home.run("collections", "delete", "shop", "--yes")
+    [mark] = home.folder.glob("blobs/disposable/*")
+    (left := home.folder / "blobs/collections" / mark.name).mkdir(parents=True)
+    (left / "comparisons").write_text("1")
+    assert "remains of a deleted" in home.json("check")["repaired"][0]
+    assert not left.exists()
+
+
+def test_command_whose_collection_is_deleted_says_so_and_leaves_nothing(home, tiles):
+    process = home.start("ingest", tiles)
+    eventually(home.inferences)
+    home.run("collections", "delete", "default", "--yes")
+    assert "deleted" in process.communicate()[1] or process.returncode == 0
+    assert not home.find_blobs("collections/*/*/*/*")
+
+
 def test_check_removes_the_cached_features_that_no_item_of_any_collection_needs(home):
     with Server(home) as server, Client(server.grpc) as client:
         shop, other = client.collection("shop"), client.collection("other")

@@ -156,3 +156,6 @@ def test_typing_mistake_is_mended_only_with_the_words_of_items_that_pass_the_bas
     assert shop.search("zorblux", base_filter="shown:true").corrected_text == "zorblax"
     assert shop.search("zorblux", filter="shown:false").corrected_text == "zorblax"
     assert shop.search("zorblux", base_filter="shown:false").corrected_text == ""
+    shop.put_many(new_item(n, {"title": "Zorblux Zorblix", "shown": False}) for n in range(3))
+    mended = [shop.search(typed, base_filter="shown:true").corrected_text for typed in ("zorblux", "zorblex")]
+    assert mended == ["zorblax", "zorblax"]

@@ -2,7 +2,7 @@
 
 import heapq
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -37,14 +37,13 @@ class Vocabularies:
     def __init__(self) -> None:
         self._kept = Keeper[_Words](16)
 
-    def closest(self, db: Connection, settings: CollectionSettings, words: Sequence[str]) -> dict[str, str]:
-        """For each word the nearest, then commonest, within one edit, or two for a long word."""
-        found = {word: word for word in db.scalars(_LISTED, {"id": settings.id, "words": list(words)})}
-        for word in set(words) - found.keys():
-            known, uses = self._words(db, settings)
-            if near := _near(word, known):
-                found[word] = min(near, key=lambda other: (near[other], -uses[other], other))
-        return found
+    def closest(self, db: Connection, settings: CollectionSettings, word: str, limit: int) -> list[str]:
+        """The nearest, then commonest, within one edit, or two for a long word."""
+        if limit == 1 and db.scalar(_LISTED, {"id": settings.id, "words": [word]}):
+            return [word]
+        known, uses = self._words(db, settings)
+        near = _near(word, known)
+        return heapq.nsmallest(limit, near, key=lambda other: (near[other], -uses[other], other))
 
     def completions(self, db: Connection, settings: CollectionSettings, prefix: str, limit: int) -> list[str]:
         """The commonest first."""

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from crosslens.internal.v1.maintenance_pb2 import CheckResponse
 from crosslens.wiring.storage.blobs import collection_prefix, comparisons_key, crawls_prefix
-from crosslens.wiring.storage.disposal import DISPOSABLE
+from crosslens.wiring.storage.disposal import DELETED, DISPOSABLE, disposable_key
 from crosslens.wiring.storage.feature_cache import FeatureCache
 from crosslens.wiring.storage.shelves import BATCHES
 from crosslens_index.ledger import changes, collections, items, records
@@ -118,11 +118,13 @@ def _check_strays(state: State, db: Connection, report: CheckResponse) -> bool:
     """Whether the ledger knows every collection that has blobs."""
     blobs, known, all_known = state.context.blobs, collections.ids(db), True
     stored, marked = (
-        {key.rpartition("/")[2] for key in blobs.folders_under(top)} for top in ("collections", DISPOSABLE)
+        {key.rpartition("/")[2] for key in keys}
+        for keys in (blobs.folders_under("collections"), blobs.keys_under(DISPOSABLE))
     )
     for collection_id in (stored | marked) - known:
         remains = blobs.keys_under(collection_prefix(collection_id)) or state.store.spaces(collection_id)
         if remains and collection_id in marked:
+            blobs.write(disposable_key(collection_id), DELETED)  # It stops a restore that another replica is running.
             dispose(state, collection_id)
             report.repaired.append("the remains of a deleted or half-restored collection were removed")
         elif remains:

@@ -59,6 +59,8 @@ def restore(state: State, path: Path, collection: str) -> RestoreResponse:
             _restore_blobs(state, archive, collection_id)
             _restore_points(state, archive, manifest.settings)
             with state.database.write() as db:
+                if state.context.blobs.read(disposable_key(collection_id)) != DOUBTFUL:
+                    raise FailedPreconditionError("a check removed what had been restored so far; restore it again")
                 response = _restore_ledger(db, state.context.blobs, archive, manifest)
     except BaseException as error:
         dispose(state, collection_id)

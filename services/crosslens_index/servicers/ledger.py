@@ -159,9 +159,11 @@ class LedgerServicer(LedgerServiceServicer):
     def FindClosestWords(
         self, request: messages.FindClosestWordsRequest, context: ServicerContext
     ) -> messages.FindClosestWordsResponse:
+        response = messages.FindClosestWordsResponse()
         with self._database.read() as db:
-            closest = self._vocabularies.closest(db, request.settings, request.words)
-        return messages.FindClosestWordsResponse(closest=closest)
+            for word in request.words:
+                response.near.add(words=self._vocabularies.closest(db, request.settings, word, request.limit))
+        return response
 
     def CompleteWord(
         self, request: messages.CompleteWordRequest, context: ServicerContext

@@ -13,7 +13,7 @@ from crosslens import names
 from crosslens.client.collection import CollectionClient
 from crosslens.client.lists import listed
 from crosslens.client.pages import pages
-from crosslens.errors import InvalidArgumentError, UnavailableError
+from crosslens.errors import InvalidArgumentError, NotFoundError, UnavailableError
 from crosslens.settings import DEFAULT_COLLECTION, DEFAULT_GRPC_PORT
 from crosslens.v1 import collections_pb2 as collection_messages
 from crosslens.v1 import jobs_pb2 as job_messages
@@ -140,7 +140,10 @@ class Client:
         begun = time.monotonic()
         while not job.done:
             time.sleep(min(0.01 + (time.monotonic() - begun) / 50, 0.2))
-            job = self.get_job(job.name)
+            try:
+                job = self.get_job(job.name)
+            except NotFoundError:
+                raise NotFoundError("the job was deleted before it was done, alone or with its collection") from None
             on_progress(job)
         return job
 

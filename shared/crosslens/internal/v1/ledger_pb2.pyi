@@ -615,6 +615,9 @@ class FindClosestWordsRequest(_message.Message):
 
     SETTINGS_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    limit: _builtins.int
+    """How many to return for each at most."""
     @_builtins.property
     def settings(self) -> _records_pb2.CollectionSettings:
         """The collection's settings."""
@@ -628,10 +631,11 @@ class FindClosestWordsRequest(_message.Message):
         *,
         settings: _records_pb2.CollectionSettings | None = ...,
         words: _abc.Iterable[_builtins.str] | None = ...,
+        limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "settings", b"settings", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -644,38 +648,40 @@ class FindClosestWordsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
-    class ClosestEntry(_message.Message):
+    class Near(_message.Message):
+        """The words within reach of one."""
+
         DESCRIPTOR: _descriptor.Descriptor
 
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.str
+        WORDS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """The closest first. A word of the collection is its own closest."""
+
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
+            words: _abc.Iterable[_builtins.str] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-    CLOSEST_FIELD_NUMBER: _builtins.int
+    NEAR_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def closest(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The closest word for each that has one within reach. A word of the collection is its own closest."""
+    def near(self) -> _containers.RepeatedCompositeFieldContainer[Global___FindClosestWordsResponse.Near]:
+        """In the order of the request's words."""
 
     def __init__(
         self,
         *,
-        closest: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        near: _abc.Iterable[Global___FindClosestWordsResponse.Near] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["closest", b"closest"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["near", b"near"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,7 +4,7 @@ Without a mark they are kept, since the ledger itself may be what has gone missi
 because a worker may still be writing for the collection.
 """
 
-from crosslens.wiring.storage.blobs import Blobs, collection_prefix
+from crosslens.wiring.storage.blobs import Blobs, ContentKind, collection_prefix, content_key
 
 DISPOSABLE = "disposable"
 DOUBTFUL, DELETED = b"disposable", b"deleted"
@@ -20,3 +20,9 @@ def write_unless_deleted(blobs: Blobs, collection_id: str, key: str, data: bytes
     blobs.write(key, data, durable=durable)
     if blobs.read(disposable_key(collection_id)) == DELETED:
         blobs.delete_under(collection_prefix(collection_id))
+
+
+def keep_content(blobs: Blobs, collection_id: str, kind: ContentKind, digest: str, data: bytes) -> None:
+    """Only a thumbnail is quick to make again after a power cut."""
+    key = content_key(collection_id, kind, digest)
+    write_unless_deleted(blobs, collection_id, key, data, durable=kind != "thumbnails")
