@@ -1,11 +1,10 @@
 """Joins the candidates' scores: each signal on the common scale, then a weighted sum over signals and clauses."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crosslens.internal.v1.ranking_pb2 import Column, RankResponse
 from crosslens.pieces import Kind, piece_of
@@ -18,6 +17,7 @@ from crosslens_gateway.search.lists.ranked import Ranked, best_first
 from crosslens_gateway.search.queries.probes import Probe
 from crosslens_gateway.search.queries.query import Query
 from crosslens_gateway.search.scales import Evidence, Scale, Scaled, Scores, Seen
+from crosslens_gateway.search.verdicts import verdicts
 
 _SCALES = Stages[Scale]("crosslens_gateway.search.scales")
 _TELLING = 0.05
@@ -58,7 +58,7 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
 
     fused = sum(shares.values(), np.zeros(len(items))).round(5).tolist()
     signals = {name: np.mean(scores, axis=0, dtype=float).round(5).tolist() for name, scores in own.items()}
-    shown, (confident, lacking) = pieces.tolist(), _verdicts([*telling.values()], ~unwanted)
+    shown, (confident, lacking) = pieces.tolist(), verdicts([*telling.values()], ~unwanted)
     ranked = [
         Ranked(item, fused[n], {name: scores[n] for name, scores in signals.items()}, shown[n], confident[n])
         for n, item in enumerate(items)
@@ -71,21 +71,6 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
         words = dict.fromkeys(word for words_of in matched for word in words_of(n))
         each.explanation = Explanation(shares={name: round(share[n], 5) for name, share in shares.items()}, words=words)
     return best_first(ranked)
-
-
-def _verdicts(clauses: Sequence[Sequence[Scaled]], allowed: NDArray[np.bool_]) -> tuple[list[bool], dict[int, str]]:
-    """Which candidates are confident under some clause and plausible under the rest, and what some others lack."""
-    sure, plausible, in_part = np.zeros((3, len(clauses), len(allowed)), bool)
-    for n, signals in enumerate(clauses):
-        for each in signals:
-            sure[n] |= each.confident
-            plausible[n] |= each.confident | each.plausible
-            in_part[n] |= each.shows_part
-    confident, lacking = allowed & sure.any(axis=0) & plausible.all(axis=0), dict[int, str]()
-    for n, signals in enumerate(clauses):
-        doubted = np.flatnonzero(allowed & ~confident & in_part[n] & np.delete(plausible, n, axis=0).all(axis=0))
-        lacking |= {m: words for each in signals for m in doubted.tolist() if (words := each.lacking(m))}
-    return confident.tolist(), lacking
 
 
 def _scaled(query: Query, candidates: RankResponse) -> Iterator[tuple[str, int, float, Scaled]]:

@@ -52,10 +52,6 @@ def settings_by_id(db: Connection, collection_id: str, *, lock: bool = False) ->
     return settings_of(row)
 
 
-def exists(db: Connection, collection_id: str) -> bool:
-    return db.scalar(select(collections.c.id).where(collections.c.id == collection_id)) is not None
-
-
 def name_of(db: Connection, collection_id: str) -> str:
     return str(db.scalar(select(collections.c.name).where(collections.c.id == collection_id)))
 
