@@ -99,11 +99,20 @@ class TextServicer(TextServiceServicer):
         return messages.AnalyseTextsResponse(words=words)
 
     def _closest(self, settings: CollectionSettings, base_filter: str, words: Sequence[str]) -> Mapping[str, str]:
-        limited = settings.salt or base_filter.strip()
-        wanted = FindClosestWordsRequest(settings=settings, words=words, limit=_CORRECTIONS_TRIED if limited else 1)
-        seen = partial(self._may_be_seen, settings, base_filter) if limited else None
-        found = zip(words, self._ledger.FindClosestWords(wanted).near, strict=True)
-        return {word: other for word, near in found if (other := next(filter(seen, near.words), ""))}
+        closest = {word: near[0] for word, near in self._near(settings, words, 1).items()}
+        if not (settings.salt or base_filter.strip()):
+            return closest
+        may_be_seen = partial(self._may_be_seen, settings, base_filter)
+        seen = {word: other for word, other in closest.items() if may_be_seen(other)}
+        if hidden := [word for word in closest if word not in seen]:  # Only these pay for a scan of the vocabulary.
+            for word, near in self._near(settings, hidden, _CORRECTIONS_TRIED).items():
+                if other := next(filter(may_be_seen, near[1:]), ""):
+                    seen[word] = other
+        return seen
+
+    def _near(self, settings: CollectionSettings, words: Sequence[str], limit: int) -> dict[str, Sequence[str]]:
+        found = self._ledger.FindClosestWords(FindClosestWordsRequest(settings=settings, words=words, limit=limit))
+        return {word: near.words for word, near in zip(words, found.near, strict=True) if near.words}
 
     def _may_be_seen(self, settings: CollectionSettings, base_filter: str, word: str) -> bool:
         """The vocabulary has the words of hidden fields and items too, and a correction must not tell of them."""
