@@ -58,13 +58,14 @@ def fuse(query: Query, candidates: RankResponse) -> list[Ranked]:
 
     fused = sum(shares.values(), np.zeros(len(items))).round(5).tolist()
     signals = {name: np.mean(scores, axis=0, dtype=float).round(5).tolist() for name, scores in own.items()}
-    shown, (confident, lacking) = pieces.tolist(), verdicts([*telling.values()], ~unwanted)
+    shown = pieces.tolist()
+    confident, lacking = verdicts([*telling.values()], ~unwanted)
     ranked = [
-        Ranked(item, fused[n], {name: scores[n] for name, scores in signals.items()}, shown[n], confident[n])
+        Ranked(
+            item, fused[n], {name: scores[n] for name, scores in signals.items()}, shown[n], confident[n], lacking[n]
+        )
         for n, item in enumerate(items)
     ]
-    for n, text in lacking.items():
-        ranked[n].lacking = text
     for each in ranked if query.request.relevant else ():
         each.confident |= each.id in query.request.relevant
     for n, each in enumerate(ranked if query.request.explain else ()):

@@ -1,6 +1,7 @@
 """Joins the signals' verdicts on which candidates are confident."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +9,8 @@ from numpy.typing import NDArray
 from crosslens_gateway.search.scales import Scaled
 
 
-def verdicts(clauses: Sequence[Sequence[Scaled]], allowed: NDArray[np.bool_]) -> tuple[list[bool], dict[int, str]]:
-    """Which candidates are confident under some clause and plausible under the rest, and what some others lack.
+def verdicts(clauses: Sequence[Sequence[Scaled]], allowed: NDArray[np.bool_]) -> tuple[list[bool], list[str]]:
+    """Which candidates are confident under some clause and plausible under the rest, and the words that others lack.
 
     `clauses` has the signals that have a say under each clause.
     """
@@ -19,8 +20,9 @@ def verdicts(clauses: Sequence[Sequence[Scaled]], allowed: NDArray[np.bool_]) ->
             sure[n] |= each.confident
             plausible[n] |= each.confident | each.plausible
             in_part[n] |= each.shows_part
-    confident, lacking = allowed & sure.any(axis=0) & plausible.all(axis=0), dict[int, str]()
+    confident, lacking = allowed & sure.any(axis=0) & plausible.all(axis=0), [""] * len(allowed)
     for n, signals in enumerate(clauses):
         doubted = np.flatnonzero(allowed & ~confident & in_part[n] & np.delete(plausible, n, axis=0).all(axis=0))
-        lacking |= {m: words for each in signals for m in doubted.tolist() if (words := each.lacking(m))}
+        for each, m in product(signals, doubted.tolist()):
+            lacking[m] = each.lacking(m) or lacking[m]
     return confident.tolist(), lacking
