@@ -16,7 +16,7 @@ from crosslens_cli.evaluation.measures import MEASURES
 from crosslens_cli.evaluation.measures.grades import DEPTH, grades_of
 from crosslens_cli.evaluation.runs import Run, collect_runs
 from crosslens_cli.evaluation.searching import for_each, search
-from tests.product import Home, Server
+from tests.product import Home, Server, eventually
 
 ABSENT = Path(__file__).with_name("absent_queries.txt")
 TITLES = ("poster", "calendar", "Anna", "Lisbon")
@@ -56,6 +56,7 @@ def titles_and_pictures(client: Client, folder: Path) -> None:
         facts = {row["id"]: (row["label"], TITLES[n % len(TITLES)]) for n, row in enumerate(csv.DictReader(file))}
     collection = client.collection("titled")
     collection.put_many(new_item(n, {"title": f"{facts[n][1]} {n}"}, folder / f"images/{n}.jpg") for n in facts)
+    eventually(lambda: not client.get_collection("titled").pending_count, seconds=3600)  # A put waits a minute at most.
     wanted = [(subject, title) for subject in SUBJECTS for title in TITLES]
     found = ids(hits(collection, [Query("", " ".join(each)) for each in wanted], 100, confident_only=True))
     right = sum(facts[item] == each for each, items in zip(wanted, found, strict=True) for item in items)
